@@ -1,0 +1,67 @@
+"""What the daemon asks of a shell's integration, and the marks by which the shell answers.
+
+A mark is `ESC ] 133 ; KIND [; STATUS] [; NAME=VALUE]... ESC \\`. In a value, `%`, `;` and control
+characters are percent-encoded, and other text is UTF-8. Every mark has the field
+`dinotty=SECRET`; without it the daemon takes no notice.
+
+    A          A prompt begins. With `k=s` it is a continuation prompt: a command is half entered.
+    B          The prompt has ended and the line editor takes keys. A redraw may repeat A and B.
+    C          Output begins. `job=N` names a staged job; else `cmd=TEXT` is what a person typed.
+    D;STATUS   Output has ended; `cwd=PATH` is the shell's folder. STATUS is left out if unknown.
+
+D comes before every fresh prompt, the first included, even when no command ran: that is how a
+fresh prompt is told from a redraw. Only the command's own output lies between C and the next D.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from dinotty_platform.pty.base import Launch
+
+SECRET_FIELD = "dinotty"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One command to run. `cwd` and `env` hold for it alone."""
+
+    number: int
+    command: str
+    cwd: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+class Injector(ABC):
+    """Starts one shell with Dinotty's hooks, and hands it jobs without typing their text."""
+
+    # Where the shell has no hook for it, the daemon takes Enter at a prompt as the C mark.
+    marks_typed_commands: ClassVar[bool] = True
+
+    def __init__(self, program: str, folder: Path, secret: str) -> None:
+        """`folder` is empty, owner-only and this pane's alone; the daemon removes it."""
+        self.program = program
+        self.folder = folder
+        self.secret = secret
+
+    @abstractmethod
+    def launch(self, env: Mapping[str, str]) -> Launch:
+        """How to start the shell, given the environment that the pane should have."""
+
+    @abstractmethod
+    def stage(self, job: Job, *, line_is_clear: bool) -> bytes:
+        """Put the job where the shell finds it, and return the keys that start it at a prompt.
+
+        Unless `line_is_clear`, the line editor may hold text, which must neither run nor be lost.
+        Raises ValueError, naming the cause, for a job that this shell cannot take.
+        """
+
+    @abstractmethod
+    def withdraw(self) -> None:
+        """Remove the staged job, so that its keys start nothing. Follows every `stage`."""
+
+    def resume(self) -> bytes:
+        """Keys for the first prompt after a job, to bring back the text that `stage` set aside."""
+        return b""
