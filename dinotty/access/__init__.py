@@ -1,0 +1,1 @@
+"""Who may do what: tokens, capabilities, sessions and the audit log."""

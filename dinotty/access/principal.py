@@ -1,0 +1,50 @@
+"""Who is calling, and what they hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+
+class Capability(StrEnum):
+    """A thing that a token may be allowed to do."""
+
+    LIST = "terminal:list"
+    READ = "terminal:read"
+    WRITE = "terminal:write"
+    CREATE = "terminal:create"
+    KILL = "terminal:kill"
+
+
+@dataclass(frozen=True)
+class Principal:
+    """The owner on the local socket, the global token or its cookie, an agent or a remote grant."""
+
+    kind: Literal["owner", "global", "agent", "remote"]
+    id: str
+    name: str
+    capabilities: frozenset[Capability] = frozenset()
+    scopes: Mapping[Capability, frozenset[str]] = field(default_factory=dict)
+
+    @property
+    def is_operator(self) -> bool:
+        return self.kind in ("owner", "global")
+
+    def holds(self, capability: Capability) -> bool:
+        """Whether it has the capability at all, perhaps only for some panes."""
+        return self.is_operator or bool(self._granting(capability))
+
+    def may(self, capability: Capability, pane_id: str | None) -> bool:
+        """Whether it has the capability for this pane or, given None, for every pane."""
+        return self.is_operator or any(
+            held not in self.scopes or pane_id in self.scopes[held]
+            for held in self._granting(capability)
+        )
+
+    def _granting(self, capability: Capability) -> frozenset[Capability]:
+        enough = {capability, Capability.READ} if capability is Capability.LIST else {capability}
+        return self.capabilities & enough
+
+
+OWNER = Principal("owner", "owner", "owner")
+GLOBAL = Principal("global", "global", "operator")

@@ -1,0 +1,1 @@
+"""The catalog: every method and event, typed, with its capability, declared once."""

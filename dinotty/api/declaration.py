@@ -1,0 +1,130 @@
+"""How a method is declared: its name, types, capability, routes and example, in one place."""
+
+import inspect
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+
+from msgspec import Meta, Struct
+
+from dinotty.access.principal import Capability, Principal
+
+if TYPE_CHECKING:
+    from dinotty.api.services import Services
+    from dinotty.workspace import Block, Pane, Tab, Workspace
+
+
+def about(description: str, **constraints: Any) -> Meta:
+    """A field's description and limits, from which validation and every schema come."""
+    return Meta(description=description, **constraints)
+
+
+class Request(Struct, kw_only=True, forbid_unknown_fields=True):
+    """A method's parameters. A misspelt one is refused, since ignoring `cwd` could do harm."""
+
+
+class OnPane(Request, kw_only=True):
+    """Parameters that name a pane."""
+
+    pane_id: Annotated[
+        str | None, about("A pane's id, label or id suffix. Left out, the active pane.")
+    ] = None
+
+
+class OnBlock(OnPane, kw_only=True):
+    """Parameters that name a command block, or a pane to take one from."""
+
+    block_id: Annotated[str | None, about("A block's id or id suffix.")] = None
+
+
+class OnTab(Request, kw_only=True):
+    """Parameters that name a tab."""
+
+    tab_id: Annotated[str, about("A tab's id, label, position or id suffix.")]
+
+
+class Done(Struct):
+    """The call succeeded."""
+
+    ok: bool = True
+
+
+@dataclass
+class Call:
+    """One authorized call, with the things that its request names already found."""
+
+    services: "Services"
+    principal: Principal
+    # Set for OnPane and OnBlock requests, and for OnTab requests.
+    pane: "Pane" = field(init=False)
+    tab: "Tab" = field(init=False)
+    block: "Block | None" = None
+    # Audits a request again, in full, if its text was withheld as a possible secret.
+    disclose: Callable[[], None] = lambda: None
+    # Unwound when a subscription ends.
+    cleanup: ExitStack = field(default_factory=ExitStack)
+
+    @property
+    def workspace(self) -> "Workspace":
+        return self.services.workspace
+
+
+@dataclass(frozen=True)
+class Route:
+    """A way to call a method over HTTP. Path and query parameters are fields of its request."""
+
+    verb: Literal["GET", "POST", "PUT", "DELETE"]
+    path: str
+    status: int = 200
+    # Part of the Open API, which the switch closes even to the operator.
+    switched: bool = False
+    operator_only: bool = False
+
+
+Handler = Callable[[Call, Any], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class Method:
+    """An entry of the catalog."""
+
+    name: str
+    description: str
+    # None: the operator alone may call it.
+    needs: Capability | None
+    request: type[Request]
+    # For a subscription, the type of each item.
+    result: type[Struct]
+    subscribes: bool
+    # It may stay pending for long, and counts against a connection's limit of waits.
+    waits: bool
+    routes: Sequence[Route]
+    # A request in the control API's spelling, on a pane and a tab that are both labelled `build`.
+    example: Mapping[str, object]
+    handler: Handler
+
+
+def method(
+    name: str,
+    needs: Capability | None,
+    *routes: Route,
+    example: Mapping[str, object],
+    waits: bool = False,
+) -> Callable[[Handler], Method]:
+    """Declare a method. Its types are the handler's annotations, its description the docstring.
+
+    A handler that returns an AsyncIterator declares a subscription.
+    """
+
+    def declare(handler: Handler) -> Method:
+        _, request, result = handler.__annotations__.values()
+        subscribes = get_origin(result) is AsyncIterator
+        if subscribes:
+            (result,) = get_args(result)
+        description = inspect.cleandoc(handler.__doc__ or "")
+        return Method(
+            name, description, needs, request, result, subscribes, waits, routes, example, handler
+        )
+
+    return declare

@@ -1,0 +1,109 @@
+"""The one way into a method: authorize, validate, find the target, audit, and call the handler."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from dinotty.access.principal import Capability, Principal
+from dinotty.api.declaration import Call, Method, OnBlock, OnPane, OnTab, Request, Route
+from dinotty.api.services import Services
+from dinotty.api.spelling import control_type
+from dinotty.errors import Forbidden, InvalidRequest, NotFound
+from dinotty.workspace import Pane
+
+_AUDITED = frozenset({Capability.WRITE, Capability.CREATE, Capability.KILL})
+_TYPED_FIELDS = frozenset({"command", "data", "text", "keys"})
+
+
+async def dispatch(
+    services: Services,
+    principal: Principal,
+    method: Method,
+    params: object,
+    route: Route | None = None,
+) -> Any:
+    """Call a method. With a route, `params` has the Open API's spelling; else the control API's."""
+    with services.gate.hold(principal, switched=route is not None and route.switched):
+        call, request = _admit(services, principal, method, params, route)
+        return await method.handler(call, request)
+
+
+@asynccontextmanager
+async def subscription(
+    services: Services, principal: Principal, method: Method, params: object
+) -> AsyncIterator[AsyncIterator[msgspec.Struct]]:
+    """Open a subscription. Nothing that happens after entering is missed."""
+    with services.gate.hold(principal, switched=False):
+        call, request = _admit(services, principal, method, params, None)
+        with call.cleanup:
+            yield await method.handler(call, request)
+
+
+def _admit(
+    services: Services, principal: Principal, method: Method, params: object, route: Route | None
+) -> tuple[Call, Request]:
+    needs = None if route and route.operator_only else method.needs
+    if needs is None and not principal.is_operator:
+        raise Forbidden("only the operator may do this, with the global token")
+    if needs and not principal.holds(needs):
+        raise Forbidden(f"the token lacks the capability {needs}")
+
+    request = _validate(method, params, route)
+    call = Call(services, principal)
+    panes = _find_targets(call, request)
+    if needs and not all(principal.may(needs, pane.id) for pane in panes):
+        raise Forbidden(f"the token's {needs} does not cover this pane")
+    if needs in _AUDITED and not principal.is_operator:
+        if not panes and not principal.may(needs, None):
+            raise Forbidden(f"the token's {needs} covers only some panes")
+        _audit(call, method, request, panes)
+    return call, request
+
+
+def _validate(method: Method, params: object, route: Route | None) -> Request:
+    # A query string has only text, so there numbers and booleans are read from it.
+    strict = route is None or route.verb != "GET"
+    expected = method.request if route else control_type(method.request)
+    try:
+        return msgspec.convert(params, expected, strict=strict)
+    except msgspec.ValidationError as error:
+        raise InvalidRequest(str(error)) from None
+
+
+def _find_targets(call: Call, request: Request) -> list[Pane]:
+    """Fill in what the request names, and return the panes that it touches."""
+    workspace = call.workspace
+    finder = workspace.finder(partial(call.principal.may, Capability.LIST))
+    if isinstance(request, OnBlock) and request.block_id is not None:
+        call.pane, call.block = finder.block(request.block_id)
+        return [call.pane]
+    if isinstance(request, OnPane):
+        call.pane = finder.pane(request.pane_id)
+        call.tab = workspace.tab_of(call.pane)
+        tab_target = getattr(request, "tab_id", None)
+        if tab_target is not None and finder.tab(tab_target) is not call.tab:
+            raise NotFound("pane not found", "it is in another tab")
+        return [call.pane]
+    if isinstance(request, OnTab):
+        call.tab = finder.tab(request.tab_id)
+        return call.tab.panes()
+    return []
+
+
+def _audit(call: Call, method: Method, request: Request, panes: list[Pane]) -> None:
+    # Values in an environment are often credentials.
+    details = {
+        name: sorted(value) if name == "env" else value
+        for name, value in msgspec.structs.asdict(request).items()
+        if value is not None and name != "pane_id"
+    }
+    pane_id = panes[0].id if isinstance(request, OnPane) else None
+    record = partial(call.services.audit.record, call.principal, method.name, pane_id)
+    if _TYPED_FIELDS & details.keys() and any(pane.asks_for_secret() for pane in panes):
+        record({"withheld": "a secret was being asked for"})
+        call.disclose = partial(record, details)
+    else:
+        record(details)
