@@ -1,0 +1,54 @@
+"""Files and folders that only their owner can open."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+if sys.platform == "win32":
+    from dinotty_platform.files import windows as system
+else:
+    from dinotty_platform.files import posix as system
+
+
+def make_private_folder(path: Path) -> None:
+    """Create the folder and its parents, or close an existing one to other users."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    system.make_folder(path)
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace the file, or the file that it links to. A crash leaves the old or the new, whole."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(system.create_new(draft), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        system.replace(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def open_private_log(path: Path) -> int:
+    """A descriptor whose every write goes to the end of the file."""
+    return system.open_appending(path)
+
+
+@contextmanager
+def lock(path: Path) -> Iterator[None]:
+    """Hold the file's lock, which ends with this process. Raises BlockingIOError if it is held."""
+    try:
+        fd = system.open_locked(path)
+    except BlockingIOError:
+        raise BlockingIOError(errno.EAGAIN, "Locked by another process", str(path)) from None
+    try:
+        yield
+    finally:
+        os.close(fd)

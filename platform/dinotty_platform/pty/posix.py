@@ -1,0 +1,158 @@
+"""The pseudo-terminal of Linux and macOS, driven by the event loop's readiness callbacks."""
+
+import asyncio
+import fcntl
+import os
+import signal
+import sys
+import termios
+from contextlib import suppress
+
+from dinotty_platform.pty.base import Launch, PtyListener
+from dinotty_platform.pty.lifecycle import HANGUP_GRACE, MAX_BATCH, AttachablePty
+from dinotty_platform.pty.posix_processes import hang_up_session, signal_groups, watch_exit
+from dinotty_platform.pty.posix_start import start
+
+assert sys.platform != "win32"
+
+# One read yields at most 4 KiB on Linux, and 1 KiB on macOS.
+READ_SIZE = 4096
+# Fills a batch on either system, yet a steady trickle of single bytes cannot hold the loop.
+MAX_READS = 256
+# Only a parent is told of an exit, so a terminal that is closing has to look for the others.
+SURVIVOR_CHECK_INTERVAL = 0.01
+# Linux's request for a descriptor of the slave, which `termios` does not name.
+TIOCGPTPEER = 0x5441
+
+
+class PosixPty(AttachablePty):
+    """`fd` is the master, and -1 once it is closed."""
+
+    def __init__(self, program: str, launch: Launch, cwd: str, cols: int, rows: int) -> None:
+        self.pid, self.fd = start(program, launch, cwd, cols, rows)
+        self._unwritten = bytearray()
+        self._slave: int | None = None
+
+    def attach(self, listener: PtyListener) -> None:
+        super().attach(listener)
+        self._loop.add_reader(self.fd, self._deliver)
+        watch_exit(self.pid, self._on_program_exit)
+
+    def write(self, data: bytes) -> None:
+        self._admit_input(len(data), len(self._unwritten))
+        was_idle = not self._unwritten
+        self._unwritten += data
+        if was_idle:
+            self._write_some()
+            if self._unwritten:
+                self._loop.add_writer(self.fd, self._on_writable)
+
+    def resize(self, cols: int, rows: int) -> None:
+        self._require_running()
+        termios.tcsetwinsize(self.fd, (rows, cols))
+
+    def pause(self) -> None:
+        if not self._paused and self.fd >= 0:
+            self._loop.remove_reader(self.fd)
+        self._paused = True
+
+    def resume(self) -> None:
+        if self._paused and self.fd >= 0:
+            self._loop.add_reader(self.fd, self._deliver)
+        if self._paused and self._status.done():
+            self._loop.call_soon(self._finish)
+        self._paused = False
+
+    def _write_some(self) -> None:
+        try:
+            del self._unwritten[: os.write(self.fd, self._unwritten)]
+        except BlockingIOError:
+            pass
+        except OSError:  # The other side has gone, and its exit is about to be reported.
+            self._unwritten.clear()
+
+    def _on_writable(self) -> None:
+        self._write_some()
+        if not self._unwritten:
+            self._loop.remove_writer(self.fd)
+
+    def _deliver(self) -> None:
+        if self._status.done():
+            self._finish()
+        elif data := self._read_batch():
+            self._listener.on_output(data)
+
+    def _read_batch(self) -> bytes:
+        batch = bytearray()
+        for _ in range(MAX_READS):
+            try:
+                chunk = os.read(self.fd, READ_SIZE)
+            except BlockingIOError:
+                break
+            except OSError:  # Linux reports the end as EIO.
+                chunk = b""
+            if not chunk:
+                self._on_slave_closed()
+                break
+            batch += chunk
+            if len(batch) > MAX_BATCH - READ_SIZE:
+                break
+        return bytes(batch)
+
+    def _on_slave_closed(self) -> None:
+        """The master now stays readable, though the program may live and reopen /dev/tty."""
+        if sys.platform == "linux" and self._slave is None:
+            with suppress(OSError):
+                flags = os.O_RDWR | os.O_NOCTTY | os.O_CLOEXEC
+                self._slave = fcntl.ioctl(self.fd, TIOCGPTPEER, flags)
+                return
+        self._loop.remove_reader(self.fd)
+
+    def _on_program_exit(self, status: int) -> None:
+        self._status.set_result(status)
+        self._finish()
+
+    def _finish(self) -> None:
+        if self._paused or self._closing:
+            return
+        if self.fd >= 0:
+            # A batch is more than the kernel holds, so it has all that the program wrote, even
+            # if a background child is still writing.
+            last_output = self._read_batch()
+            self._release()
+            if last_output:
+                self._loop.call_soon(self._finish)
+                self._listener.on_output(last_output)
+                return
+        self._report_exit()
+
+    def _release(self) -> None:
+        if self.fd >= 0:
+            self._loop.remove_reader(self.fd)
+            self._loop.remove_writer(self.fd)
+            os.close(self.fd)
+            if self._slave is not None:
+                os.close(self._slave)
+            self.fd = -1
+            self._unwritten.clear()
+
+    async def _hang_up(self) -> None:
+        if self._status.done():  # Its id may belong to a stranger by now.
+            self._release()
+            return
+        # Background jobs that ignore SIGHUP live on: that is what nohup is for.
+        doomed = {self.pid}
+        with suppress(OSError):
+            if (foreground := os.tcgetpgrp(self.fd)) > 0:
+                doomed.add(foreground)
+        self._release()
+        try:
+            await asyncio.to_thread(hang_up_session, self.pid)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HANGUP_GRACE):
+                    await asyncio.shield(self._status)
+                    while doomed := signal_groups(doomed, 0):  # noqa: ASYNC110
+                        await asyncio.sleep(SURVIVOR_CHECK_INTERVAL)
+        finally:
+            signal_groups(doomed, signal.SIGKILL)
+        await self._status
