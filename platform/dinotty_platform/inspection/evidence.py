@@ -1,0 +1,39 @@
+"""The signals that can show that a program waits for input, strongest first."""
+
+from enum import StrEnum
+from typing import Final
+
+from dinotty_platform.inspection.base import Program
+
+# These read the keyboard for a program elsewhere, whether or not that program wants it.
+RELAYS: Final = frozenset(
+    {
+        *("ssh", "dbclient", "plink", "mosh-client", "et", "telnet", "wsl"),
+        *("docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "adb"),
+        *("sudo", "su", "runuser", "script", "tmux", "screen", "zellij"),
+    }
+)
+
+
+class Evidence(StrEnum):
+    READ = "read"
+    """A program is blocked in a read of the terminal."""
+
+    POLL = "poll"
+    """A program sleeps until the terminal has input, with no timer and no socket to wake it."""
+
+    WATCH = "watch"
+    """A program would take input, but has other things to wake it. So does a dev server."""
+
+    RELAY = "relay"
+    """A program such as ssh passes keys on to one that cannot be seen."""
+
+    TERMIOS = "termios"
+    """The program cannot be inspected, but has turned echo or line editing off."""
+
+
+CONCLUSIVE: Final = frozenset({Evidence.READ, Evidence.POLL})
+
+
+def is_relay(program: Program) -> bool:
+    return program.name in RELAYS

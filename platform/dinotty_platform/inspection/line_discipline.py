@@ -1,0 +1,54 @@
+"""What a POSIX terminal itself tells: who has it, and how it is set to take input."""
+
+import os
+import sys
+from collections.abc import Iterable
+
+from dinotty_platform.inspection.base import InputKind
+from dinotty_platform.pty.base import Pty
+
+assert sys.platform != "win32"
+
+import termios  # noqa: E402
+
+_LOCAL_MODES = 3
+
+
+def master(pty: Pty) -> int:
+    """The PTY's own end, or -1, which every call refuses, when it has none."""
+    return int(getattr(pty, "fd", -1))
+
+
+def foreground_job(fd: int, pids: Iterable[int]) -> list[int]:
+    """Those of `pids` that are in the terminal's foreground group, its leader first."""
+    try:
+        group = os.tcgetpgrp(fd)
+    except OSError:
+        return []
+    if group <= 0:
+        return []
+    members = [pid for pid in pids if _group_of(pid) == group]
+    return sorted(members, key=lambda pid: pid != group)
+
+
+def _group_of(pid: int) -> int | None:
+    try:
+        return os.getpgid(pid)
+    except OSError:
+        return None
+
+
+def input_kind(fd: int) -> InputKind:
+    """What a read of the terminal would ask for, going by its modes."""
+    try:
+        modes = termios.tcgetattr(fd)[_LOCAL_MODES]
+    except (termios.error, ValueError):
+        return "line"
+    if not modes & termios.ICANON:
+        return "keys"
+    return "line" if modes & termios.ECHO else "secret"
+
+
+def hides_input(pty: Pty) -> bool:
+    """Whether the terminal is set as for a password: whole lines, with no echo."""
+    return input_kind(master(pty)) == "secret"
