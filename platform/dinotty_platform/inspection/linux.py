@@ -1,5 +1,7 @@
 """Inspection on Linux, from /proc and from the terminal driver."""
 
+# ruff: noqa: E402
+
 import fcntl
 import os
 import select

@@ -1,5 +1,7 @@
 """Inspection on macOS, where the terminal's modes can be seen but not what a process waits for."""
 
+# ruff: noqa: E402
+
 import sys
 
 assert sys.platform != "win32"
