@@ -1,0 +1,99 @@
+"""Passes what is drawn to all who take it: the screen, the open transcripts and the viewers."""
+
+import re
+from collections.abc import Callable
+
+from dinotty.terminal.lane import Lane
+from dinotty.terminal.screen import Screen
+from dinotty.terminal.scrollback import Scrollback
+from dinotty.terminal.transcript import Transcript
+
+# A rare control may fill the screen, so it counts as this many bytes of ordinary drawing.
+RARE_COST = 256
+
+# xterm.js takes these for 8-bit controls, through which a query could reach a viewer.
+_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+
+
+class Display:
+    def __init__(self, columns: int, rows: int, *, fast: bool) -> None:
+        self.columns, self.rows = columns, rows
+        self.alternate = False
+        self.relay: Callable[[bytes], None] | None = None
+        self.scrollback = Scrollback(columns)
+        self._fast = fast
+        target = (Screen(columns, rows, self.scrollback.add_row), self.scrollback)
+        self._lane = Lane(rows, lambda: target, fast=fast)
+        self._transcripts: list[Transcript] = []
+        self._lanes = [self._lane]  # the screen's, then those of the transcripts
+        self._relayed: list[bytes] = []
+
+    def take_lines(self, data: bytes) -> None:
+        count = data.count(b"\n")
+        for lane in self._lanes[:1] if self.alternate else self._lanes:
+            lane.add_lines(data, count)
+        if self.relay:
+            self._relayed.append(data)
+
+    def take_moves(self, data: bytes, cost: int = 0) -> None:
+        for lane in self._lanes[:1] if self.alternate else self._lanes:
+            lane.add_moves(data, cost)
+        if self.relay:
+            self._relayed.append(data)
+
+    def take_rare(self, data: bytes) -> None:
+        self.take_moves(data, RARE_COST)
+
+    def take_mode(self, data: bytes) -> None:
+        """Something that only a viewer acts on."""
+        if self.relay:
+            self._relayed.append(data)
+
+    def show_alternate(self, data: bytes, on: bool) -> None:
+        self.alternate = True  # transcripts get neither the switch nor what is drawn after it
+        self.take_rare(data)
+        self.alternate = on
+
+    def clear_scrollback(self) -> None:
+        self.settle()
+        self.scrollback.clear()
+        self.take_mode(b"\x1b[3J")
+
+    def flush_relay(self) -> None:
+        if self._relayed:
+            data, self._relayed = b"".join(self._relayed), []
+            if self.relay:
+                self.relay(_C1_CONTROL.sub(b"\0", data) if 0xC2 in data else data)
+
+    def due_lane(self) -> Lane | None:
+        for lane in self._lanes:
+            if lane.due:
+                return lane
+        return None
+
+    def settle(self) -> Screen:
+        return self._lane.settle()
+
+    def record(self, limit: int) -> Transcript:
+        size, start = (self.columns, self.rows), self._lane.bookmark()
+        transcript = Transcript(limit, size, start, self._release, fast=self._fast)
+        assert transcript.lane
+        self._transcripts.append(transcript)
+        self._lanes.append(transcript.lane)
+        return transcript
+
+    def _release(self, transcript: Transcript) -> None:
+        index = self._transcripts.index(transcript)
+        del self._transcripts[index], self._lanes[index + 1]
+
+    def resize(self, columns: int, rows: int) -> None:
+        screen = self.settle()
+        if screen.primary is None:
+            straddling = self.scrollback.take_open_line()
+            screen.rows[:0] = straddling
+            screen.cursor.y += len(straddling)
+        self.columns = self.scrollback.columns = columns
+        self.rows = self._lane.rows = rows
+        screen.resize(rows, columns)
+        for transcript in self._transcripts:
+            transcript.follow(screen)

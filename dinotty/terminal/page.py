@@ -1,0 +1,175 @@
+"""The part of a transcript that output can still change: a screen that thinks in lines.
+
+A program that moves the cursor up or to an address counts the pane's rows, so a page wraps like
+the pane does. A program that only returns the carriage means the start of its line, however wide
+the pane may be, and there a page does what the program meant rather than what a screen would.
+"""
+
+from dinotty.terminal.row import BLANK, Row
+from dinotty.terminal.screen import Screen
+
+
+class Page(Screen):
+    _flow: Row | None = None  # the cursor's row, if it got there by writing along the line
+    _returning = False  # the carriage was returned on a row that continues a line
+    _indent: tuple[Row, int] | None = None  # the row and column at which the transcript began
+
+    def begin(self, x: int, y: int) -> None:
+        """Start at this place on the pane's screen, below rows that belong to other commands."""
+        self.cursor.x, self.cursor.y = x, y
+        if x:
+            self._indent = (self.rows[y], x)
+        for row in self.rows[:y]:
+            row.foreign = ""
+
+    def follow(self, screen: Screen) -> None:
+        """Take the screen's new size, and keep the cursor on the same row as the screen's."""
+        own = next((y for y, row in enumerate(self.rows) if not _is_foreign(row)), 0)
+        own = min(own, self.cursor.y)
+        indent = self._indent[1] if self._indent and self._indent[0] is self.rows[own] else 0
+        del self.rows[:own]
+        self.cursor.y -= own
+        keep, scrolled = self.keep, list[Row]()
+        self.keep = scrolled.append
+        self.resize(screen.lines, screen.columns)
+        self.keep = keep
+        self._indent = ((scrolled or self.rows)[0], indent) if indent else None
+        for row in scrolled:
+            keep(row)
+        self._flow = self.rows[self.cursor.y]
+        if screen.primary is None:
+            self._align(screen)
+
+    def _align(self, screen: Screen) -> None:
+        # ConPTY may now repaint the whole screen; what it repeats of other commands is no output.
+        for shown in reversed(screen.rows[: max(screen.cursor.y - self.cursor.y, 0)]):
+            if not self.rows[-1].is_blank():
+                break
+            row = Row()
+            row.foreign = shown.shown()
+            self.rows = [row, *self.rows[:-1]]
+            self.cursor.y += 1
+
+    def text_of(self, row: Row) -> str:
+        """A row's part of the transcript, with its line end."""
+        if _is_foreign(row):
+            return ""
+        start = 0
+        if self._indent and row is self._indent[0]:
+            start = min(self._indent[1], len(row.cells))
+            if row.cells[:start].count(BLANK) < start:
+                start = 0
+        return row.text(start) if row.wrapped else row.text(start) + "\n"
+
+    def text(self) -> str:
+        rows, cursor = self.rows, self.cursor
+        last = self.lines - 1
+        while last > cursor.y and rows[last].is_blank():
+            last -= 1
+        row = rows[last]
+        still_open = last == cursor.y and cursor.x >= row.extent()
+        text = "".join(map(self.text_of, rows[: last + 1]))
+        if _is_foreign(row) or (row.ended and not row.is_blank() and not still_open):
+            return text
+        return text.removesuffix("\n")
+
+    def draw(self, data: str) -> None:
+        if self._returning:
+            self._finish_return(data[0])
+        Screen.draw(self, data)
+
+    def carriage_return(self) -> None:
+        cursor = self.cursor
+        cursor.x = 0
+        self._returning = self.rows[cursor.y] is self._flow
+
+    def cursor_to_column(self, column: int | None = None) -> None:
+        if (column or 1) == 1:
+            self.carriage_return()
+        else:
+            super().cursor_to_column(column)
+
+    def _finish_return(self, character: str) -> None:
+        """Go back to the start of the line, now that text follows and not a move to another row."""
+        self._returning = False
+        cursor = self.cursor
+        row, start = self.rows[cursor.y], self.line_start()
+        if cursor.x or row is not self._flow or _forced_wrap(row, character):
+            return
+        cursor.y = start
+        self._flow = self.rows[start]
+        if row.is_blank():  # the program erased what it took to be the whole line
+            self.erase_in_line()
+
+    def _wrap(self) -> None:
+        super()._wrap()
+        self._flow = self.rows[self.cursor.y]
+
+    def _rest_of_line(self) -> range:
+        """The rows after the cursor's that its line fills, if the line is being written over."""
+        y = end = self.cursor.y
+        if self.rows[y] is self._flow:
+            while self.rows[end].wrapped and end < self.lines - 1:
+                end += 1
+        return range(y + 1, end + 1)
+
+    def erase_in_line(self, how: int = 0, private: bool = False) -> None:
+        if self._flow and how in (0, 2):
+            for y in self._rest_of_line():
+                self.rows[y] = Row()
+                self.rows[y - 1].wrapped = False
+        super().erase_in_line(how)
+
+    def backspace(self) -> None:
+        cursor = self.cursor
+        if cursor.x:
+            cursor.x -= 1
+        elif self.rows[cursor.y] is self._flow and self.line_start() < cursor.y:
+            cursor.y -= 1
+            self._flow = self.rows[cursor.y]
+            cursor.x = max(len(self._flow.cells) - 1, 0)
+        self._returning = False
+
+    def next_line(self) -> None:
+        if self._flow:
+            self.cursor.y += len(self._rest_of_line())
+            self._flow = None
+        self._returning = False
+        self.rows[self.cursor.y].ended = True
+        self.index()
+        self.cursor.x = 0
+
+    def linefeed(self) -> None:
+        """Without a carriage return it still begins a line, unless it moves through old text."""
+        x = min(self.cursor.x, self.columns - 1)
+        self.next_line()
+        if not self.rows[self.cursor.y].is_blank():
+            self.cursor.x = x
+
+    def tab(self) -> None:
+        if self._returning:
+            self._finish_return("\t")
+        super().tab()
+
+    def _tab_at_margin(self) -> None:
+        if not (self.cursor.x and self._attach("\t")):
+            self._put("\t")
+
+    def set_tab_stop(self) -> None:
+        """Tabs stay tabs in a transcript, wherever their stops are."""
+
+    def clear_tab_stop(self, how: int = 0) -> None:
+        pass
+
+    def _scrolled_off(self, row: Row) -> None:
+        self.keep(row)
+
+
+def _is_foreign(row: Row) -> bool:
+    return row.foreign is not None and (row.is_blank() or row.shown() == row.foreign != "")
+
+
+def _forced_wrap(row: Row, following: str) -> bool:
+    """Whether a line editor wrote to this row only to move the cursor there, and now returns."""
+    text = "".join(row.cells)
+    return text in (" ", following) or (following == " " and bool(text) and not text.strip(" "))

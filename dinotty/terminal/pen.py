@@ -1,0 +1,114 @@
+"""Colours and styles (SGR).
+
+A pen is the shortest list of SGR parameters that selects it from the default, such as "1;31".
+So equal pens are equal strings, the default pen is "", and writing one out takes no work.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+Pen = str
+
+RESET = "\x1b[0m"
+
+# Each attribute has a slot, numbered after the parameter that sets it.
+_EVERYTHING, _UNDERLINE, _FOREGROUND, _BACKGROUND, _UNDERLINE_COLOUR = 0, 4, 38, 48, 58
+_SETS = {
+    **{code: code for code in (1, 2, 3, 4, 5, 7, 8, 9, 53)},
+    6: 5,
+    21: _UNDERLINE,
+    **dict.fromkeys((*range(30, 38), *range(90, 98)), _FOREGROUND),
+    **dict.fromkeys((*range(40, 48), *range(100, 108)), _BACKGROUND),
+}
+_CLEARS = {
+    0: (_EVERYTHING,),
+    22: (1, 2),
+    **{20 + slot: (slot,) for slot in (3, 4, 5, 7, 8, 9)},
+    39: (_FOREGROUND,),
+    49: (_BACKGROUND,),
+    55: (53,),
+    59: (_UNDERLINE_COLOUR,),
+}
+_COLOUR_VALUES = {5: 1, 2: 3}  # a palette index, or red, green and blue
+
+_SGR = re.compile(rb"\x1b\[([0-9;:]*)m")
+_COMMON_RESETS = (b"\x1b[0m", b"\x1b[m", b"\x1b[00m")
+
+
+@lru_cache(maxsize=4096)
+def restyle(pen: Pen, parameters: str) -> Pen:
+    """The pen after `CSI parameters m`."""
+    slots = dict(_settings(pen)) if pen else {}
+    for slot, setting in _settings(parameters):
+        if slot == _EVERYTHING:
+            slots.clear()
+        else:
+            slots[slot] = setting
+    return ";".join([slots[slot] for slot in sorted(slots) if slots[slot]])
+
+
+@lru_cache(maxsize=1024)
+def background(pen: Pen) -> Pen:
+    """The pen that erased cells take: they keep the background colour and nothing else."""
+    return dict(_settings(pen)).get(_BACKGROUND, "")
+
+
+def pen_after(pen: Pen, data: bytes) -> Pen:
+    """The pen after all of `data`, found without looking at more of it than is needed."""
+    if 0x1B not in data:
+        return pen
+    start = 0
+    for reset in _COMMON_RESETS:
+        start = max(start, data.rfind(reset, start))
+    # Parameters only ever overwrite slots, so of equal ones only the last has any effect.
+    latest_first = dict.fromkeys(reversed(_SGR.findall(data, start)))
+    for parameters in reversed(latest_first):
+        pen = restyle(pen, parameters.decode())
+    return pen
+
+
+def switch(old: Pen, new: Pen) -> str:
+    """The escape sequence that changes pens."""
+    if new == old:
+        return ""
+    if not new:
+        return RESET
+    return f"\x1b[0;{new}m" if old else f"\x1b[{new}m"
+
+
+def _settings(parameters: str) -> Iterator[tuple[int, str]]:
+    """Each slot that the parameters change, with its new setting or "" for the default."""
+    fields = iter(parameters.split(";"))
+    for field in fields:
+        code, *details = (int(number or 0) for number in field.split(":"))
+        if code in (_FOREGROUND, _BACKGROUND, _UNDERLINE_COLOUR):
+            if colour := _colour(details, fields):
+                yield code, f"{code};{colour}"
+        elif code == _UNDERLINE and details and details[0] != 1:
+            yield code, f"4:{details[0]}" if 2 <= details[0] <= 5 else ""
+        elif code in _SETS:
+            yield _SETS[code], str(code)
+        else:
+            for slot in _CLEARS.get(code, ()):
+                yield slot, ""
+
+
+def _colour(details: list[int], fields: Iterator[str]) -> str:
+    """An extended colour, given after colons in `details` or else in the next `fields`."""
+
+    def take() -> int:
+        return int(next(fields, "256").partition(":")[0] or 0)
+
+    model = details[0] if details else take()
+    count = _COLOUR_VALUES.get(model)
+    if count is None:
+        return ""
+    if details:
+        # ITU T.416 puts a colour space before red, green and blue; many programs leave it out.
+        values = details[2:5] if model == 2 and len(details) > 4 else details[1 : 1 + count]
+    else:
+        values = [take() for _ in range(count)]
+    if len(values) < count or max(values) > 255:
+        return ""
+    return ";".join(map(str, (model, *values)))
