@@ -1,0 +1,76 @@
+"""The injector for shells whose line editor can bind a key to running the staged job."""
+
+import sys
+from abc import abstractmethod
+from pathlib import Path
+
+from dinotty_platform.shells import staging
+from dinotty_platform.shells.base import Injector, Job
+
+# No keyboard sends these. The scripts bind them.
+RUN_KEY = b"\x1b[97~"
+RESUME_KEY = b"\x1b[98~"
+
+# On macOS, and in Git Bash, the profile is what sets up PATH, so terminals start login shells.
+LOGIN_SHELLS = sys.platform in ("darwin", "win32")
+
+
+class KeyboundInjector(Injector):
+    """Stages a job as assignments in the shell's own syntax, for its script to source."""
+
+    def __init__(self, program: str, folder: Path, secret: str) -> None:
+        super().__init__(program, folder, secret)
+        self._job_file = staging.StagedFile(folder / "job")
+        self._line_set_aside = False
+
+    @abstractmethod
+    def assignment(self, name: str, value: str | list[str]) -> str:
+        """A line that sets the global variable `name` to exactly `value`."""
+
+    def install(self, script: str, name: str, **settings: str) -> Path:
+        """Write a script into the pane's folder as `name`, headed by what it must know."""
+        header = self._assignments(secret=self.secret, folder=self.folder.as_posix(), **settings)
+        installed = staging.StagedFile(self.folder / name)
+        installed.write(header + staging.script(script))
+        return installed.path
+
+    def stage(self, job: Job, *, line_is_clear: bool) -> bytes:
+        staging.refuse_nul(job)
+        staging.refuse_odd_names(job)
+        text = staging.source_text(job.command)
+        self._job_file.write(
+            self._assignments(
+                text=text,
+                shown=staging.display_text(text),
+                entry=staging.history_text(text),
+                cwd=job.cwd or "",
+                env=[f"{name}={value}" for name, value in job.env.items()],
+                # Last, so that a file that is read while half written names no job.
+                staged=str(job.number),
+            )
+        )
+        self._line_set_aside |= not line_is_clear
+        return RUN_KEY
+
+    def withdraw(self) -> None:
+        self._job_file.remove()
+
+    def resume(self) -> bytes:
+        keys = RESUME_KEY if self._line_set_aside else b""
+        self._line_set_aside = False
+        return keys
+
+    def _assignments(self, **values: str | list[str]) -> str:
+        return "".join(self.assignment(f"__dinotty_{key}", value) for key, value in values.items())
+
+
+def bourne_assignment(name: str, value: str | list[str]) -> str:
+    """An assignment as bash and zsh both write it."""
+    if isinstance(value, str):
+        return f"{name}={_bourne_word(value)}\n"
+    return f"{name}=({' '.join(map(_bourne_word, value))})\n"
+
+
+def _bourne_word(text: str) -> str:
+    # Not shlex.quote: it leaves words bare, where zsh expands a leading `=` and global aliases.
+    return "'" + text.replace("'", "'\"'\"'") + "'"

@@ -1,0 +1,89 @@
+"""What every injector needs to hand a job to its shell: checked text, a file, and a display."""
+
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from dinotty_platform.shells.base import Job
+
+# Enough to recognise a command by, without pushing its output off the screen.
+MAX_SHOWN_CHARACTERS = 1000
+MAX_SHOWN_LINES = 12
+# Shells read their whole history file at every start, and redraw an entry as it is recalled.
+MAX_HISTORY_CHARACTERS = 64 * 1024
+
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# Controls in the notation of `cat -v`. Tabs and line ends lay the text out, and so they stay.
+_VISIBLE = {
+    **{code: f"^{chr(code ^ 0x40)}" for code in (*range(0x20), 0x7F) if chr(code) not in "\t\n"},
+    **{code: f"M-^{chr(code - 0x40)}" for code in range(0x80, 0xA0)},
+}
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+
+
+def script(name: str) -> str:
+    """The text of one of the files in `scripts/`."""
+    return (files("dinotty_platform.shells") / "scripts" / name).read_text(encoding="utf-8")
+
+
+def refuse_nul(job: Job) -> None:
+    """Raise ValueError if any part of the job holds NUL, which no program can be given."""
+    if "\0" in job.command:
+        raise ValueError("the command holds a NUL character")
+    if job.cwd and "\0" in job.cwd:
+        raise ValueError("cwd holds a NUL character")
+    for name, value in job.env.items():
+        if "\0" in name or "\0" in value:
+            raise ValueError(f"env {name!r} holds a NUL character")
+
+
+def refuse_odd_names(job: Job) -> None:
+    """Raise ValueError if a name in the job's `env` is not that of a POSIX variable."""
+    for name in job.env:
+        if not _VARIABLE_NAME.fullmatch(name):
+            raise ValueError(f"env {name!r} is not a variable name")
+
+
+def source_text(command: str) -> str:
+    """The command without the byte order mark and CRLF line ends that an editor may have left."""
+    return command.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def display_text(text: str) -> str:
+    """What a person watching sees of a command: harmless to a terminal, and short."""
+    text = text.rstrip("\n")
+    head = "\n".join(text[:MAX_SHOWN_CHARACTERS].split("\n")[:MAX_SHOWN_LINES])
+    shown = head.translate(_VISIBLE)
+    left_out = len(text) - len(head)
+    return f"{shown} ... ({left_out} more characters)" if left_out else shown
+
+
+def history_text(text: str) -> str:
+    """The command's history entry. A huge one becomes a comment, so that no part of it is rerun."""
+    if len(text) <= MAX_HISTORY_CHARACTERS:
+        return text.rstrip("\n")
+    return "# " + display_text(text).replace("\n", " ")
+
+
+class StagedFile:
+    """An owner-only file that a shell reads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._name = os.fspath(path)
+
+    def write(self, content: str | bytes) -> None:
+        """Replace the content. Text is written as UTF-8, with its line ends as they are."""
+        if isinstance(content, str):
+            content = content.encode(errors="surrogateescape")
+        # Python's file objects would double the system calls, and this is on the path of every run.
+        descriptor = os.open(self._name, _CREATE, 0o600)
+        try:
+            while content:
+                content = content[os.write(descriptor, content) :]
+        finally:
+            os.close(descriptor)
+
+    def remove(self) -> None:
+        self.path.unlink(missing_ok=True)
