@@ -4,7 +4,8 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -13,6 +14,7 @@ from dinotty.access.principal import Capability, Principal
 if TYPE_CHECKING:
     from dinotty.api.services import Services
     from dinotty.workspace import Block, Pane, Tab, Workspace
+    from dinotty.workspace.targets import Finder
 
 
 def about(description: str, **constraints: Any) -> Meta:
@@ -24,12 +26,22 @@ class Request(Struct, kw_only=True, forbid_unknown_fields=True):
     """A method's parameters. A misspelt one is refused, since ignoring `cwd` could do harm."""
 
 
-class OnPane(Request, kw_only=True):
+PaneTarget = Annotated[
+    str | None, about("A pane's id, label or id suffix. Left out, the active pane.")
+]
+
+
+class NamesPane:
+    """Marks parameters whose `pane_id` is the pane that the method acts on."""
+
+    __slots__ = ()
+    pane_id: str | None
+
+
+class OnPane(Request, NamesPane, kw_only=True):
     """Parameters that name a pane."""
 
-    pane_id: Annotated[
-        str | None, about("A pane's id, label or id suffix. Left out, the active pane.")
-    ] = None
+    pane_id: PaneTarget = None
 
 
 class OnBlock(OnPane, kw_only=True):
@@ -68,6 +80,10 @@ class Call:
     @property
     def workspace(self) -> "Workspace":
         return self.services.workspace
+
+    @property
+    def finder(self) -> "Finder":
+        return self.workspace.finder(partial(self.principal.may, Capability.LIST))
 
 
 @dataclass(frozen=True)
@@ -119,7 +135,7 @@ def method(
 
     def declare(handler: Handler) -> Method:
         _, request, result = handler.__annotations__.values()
-        subscribes = get_origin(result) is AsyncIterator
+        subscribes = getattr(result, "__origin__", None) is AsyncIterator
         if subscribes:
             (result,) = get_args(result)
         description = inspect.cleandoc(handler.__doc__ or "")

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from dinotty.access.principal import Capability, Principal
-from dinotty.api.declaration import Call, Method, OnBlock, OnPane, OnTab, Request, Route
+from dinotty.api.declaration import Call, Method, NamesPane, OnBlock, OnTab, Request, Route
 from dinotty.api.services import Services
 from dinotty.api.spelling import control_type
 from dinotty.errors import Forbidden, InvalidRequest, NotFound
@@ -75,14 +75,13 @@ def _validate(method: Method, params: object, route: Route | None) -> Request:
 
 def _find_targets(call: Call, request: Request) -> list[Pane]:
     """Fill in what the request names, and return the panes that it touches."""
-    workspace = call.workspace
-    finder = workspace.finder(partial(call.principal.may, Capability.LIST))
+    finder = call.finder
     if isinstance(request, OnBlock) and request.block_id is not None:
         call.pane, call.block = finder.block(request.block_id)
         return [call.pane]
-    if isinstance(request, OnPane):
+    if isinstance(request, NamesPane):
         call.pane = finder.pane(request.pane_id)
-        call.tab = workspace.tab_of(call.pane)
+        call.tab = call.workspace.tab_of(call.pane)
         tab_target = getattr(request, "tab_id", None)
         if tab_target is not None and finder.tab(tab_target) is not call.tab:
             raise NotFound("pane not found", "it is in another tab")
@@ -100,7 +99,7 @@ def _audit(call: Call, method: Method, request: Request, panes: list[Pane]) -> N
         for name, value in msgspec.structs.asdict(request).items()
         if value is not None and name != "pane_id"
     }
-    pane_id = panes[0].id if isinstance(request, OnPane) else None
+    pane_id = panes[0].id if isinstance(request, NamesPane) else None
     record = partial(call.services.audit.record, call.principal, method.name, pane_id)
     if _TYPED_FIELDS & details.keys() and any(pane.asks_for_secret() for pane in panes):
         record({"withheld": "a secret was being asked for"})

@@ -43,6 +43,8 @@ def to_control(value: object) -> Any:
         }
     if isinstance(value, list):
         return [item if isinstance(item, str) else to_control(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_control(item) for key, item in value.items()}
     return value
 
 

@@ -1,0 +1,97 @@
+"""Gathers every declared method, and declares the two that describe the rest."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from dinotty.access.principal import Capability
+from dinotty.api import (
+    admin,
+    blocks,
+    events,
+    keyboard,
+    output,
+    overview,
+    runs,
+    screens,
+    tabs,
+    tokens,
+)
+from dinotty.api.declaration import Call, Method, Request, about, method
+from dinotty.api.events import EVENTS
+from dinotty.api.spelling import control_type
+from dinotty.errors import NotFound
+from dinotty.workspace.events import Kind
+
+
+class Describe(Request):
+    name: Annotated[str, about("A method's or an event's name.")]
+
+
+class Entry(Struct):
+    """A method or an event."""
+
+    name: str
+    kind: Literal["method", "subscription", "event"]
+    summary: str
+    needs: Annotated[str, about("A capability, or `operator`.")]
+
+
+class Entries(Struct):
+    """The whole API."""
+
+    methods: list[Entry]
+    events: list[Entry]
+
+
+class Description(Entry):
+    """A method or an event in full."""
+
+    description: str
+    request: Annotated[Any, about("The JSON Schema of the parameters; null for an event.")]
+    result: Annotated[Any, about("That of the result, of a subscription's items, or of a payload.")]
+    examples: list[Any]
+    routes: Annotated[list[str], about("Where HTTP serves it, with names in snake_case.")]
+
+
+def entry(name: str) -> Entry:
+    if found := METHODS.get(name):
+        summary = found.description.partition("\n\n")[0].replace("\n", " ")
+        kind: Literal["method", "subscription"] = "subscription" if found.subscribes else "method"
+        return Entry(name, kind, summary, found.needs or "operator")
+    if name in EVENTS:
+        event = EVENTS[Kind(name)]
+        return Entry(name, "event", event.description, event.needs)
+    raise NotFound("no such method or event", repr(name[:80]))
+
+
+def _schema(struct: type[Struct]) -> dict[str, Any]:
+    return msgspec.json.schema(control_type(struct))
+
+
+@method("api.list", Capability.LIST, example={})
+async def list_api(call: Call, request: Request) -> Entries:
+    """List the methods and events."""
+    return Entries([entry(name) for name in sorted(METHODS)], [entry(kind) for kind in EVENTS])
+
+
+@method("api.describe", Capability.LIST, example={"name": "pane.run"})
+async def describe(call: Call, request: Describe) -> Description:
+    """Give a method's or an event's schemas and examples."""
+    brief = entry(request.name)
+    head = brief.name, brief.kind, brief.summary, brief.needs
+    if (found := METHODS.get(request.name)) is None:
+        payload = _schema(EVENTS[Kind(request.name)].payload)
+        return Description(*head, brief.summary, None, payload, [], [])
+    schemas = _schema(found.request), _schema(found.result)
+    routes = [f"{route.verb} {route.path}" for route in found.routes]
+    return Description(*head, found.description, *schemas, [found.example], routes)
+
+
+METHODS: dict[str, Method] = {
+    each.name: each
+    for module in (overview, tabs, screens, keyboard, runs, blocks, output, events, admin, tokens)
+    for each in vars(module).values()
+    if isinstance(each, Method)
+} | {each.name: each for each in (list_api, describe)}

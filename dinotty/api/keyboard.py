@@ -1,0 +1,98 @@
+"""Methods that type into a pane."""
+
+import re
+from typing import Annotated
+
+from msgspec import Struct, field
+
+from dinotty.access.principal import Capability
+from dinotty.api.declaration import Call, Done, OnPane, Route, about, method
+from dinotty.api.shapes import CursorText, actor_of
+from dinotty.errors import InvalidRequest
+from dinotty.workspace import running
+
+_LINE_END = re.compile(r"\r?\n")
+
+
+class Input(OnPane, kw_only=True):
+    data: Annotated[str, about("Written as UTF-8, with nothing added. Enter is a carriage return.")]
+    by_hand: Annotated[bool, about("A person typed it: blocks name them, not the operator.")] = (
+        False
+    )
+
+
+class Send(OnPane, kw_only=True):
+    command: str
+
+
+class Type(OnPane, kw_only=True):
+    text: Annotated[str, about("Typed first.")] = ""
+    paste: Annotated[bool, about("Give the text as a paste, bracketed if the program asks.")] = (
+        False
+    )
+    keys: Annotated[
+        list[str],
+        about("Pressed after the text: `Enter`, `C-c`, `Up`, `F5`, `M-x`.", max_length=10_000),
+    ] = field(default_factory=list)
+
+
+class Sent(Done, kw_only=True):
+    """The command was typed."""
+
+    pane_id: str
+
+
+class Typed(Struct):
+    """Where the output stood before the input, for `pane.wait`, `pane.output` or `block.wait`."""
+
+    pane_id: str
+    cursor: CursorText
+
+
+@method(
+    "pane.input",
+    Capability.WRITE,
+    Route("POST", "/api/sessions/{pane_id}/input", switched=True, operator_only=True),
+    Route("POST", "/api/input", switched=True, operator_only=True),
+    example={"pane": "build", "data": "echo hi\r"},
+)
+async def write_input(call: Call, request: Input) -> Done:
+    """Write raw input to a pane, at once."""
+    call.pane.type(request.data.encode(), actor_of(call.principal, by_hand=request.by_hand))
+    return Done()
+
+
+@method(
+    "pane.send",
+    Capability.WRITE,
+    Route("POST", "/api/sessions/{pane_id}/send", switched=True),
+    example={"pane": "build", "command": "echo hi"},
+)
+async def send(call: Call, request: Send) -> Sent:
+    """Type a line and press Enter, without waiting for what it does."""
+    running.check_command(request.command)
+    await running.first_prompt(call.pane)
+    # Enter is a carriage return: PowerShell and cmd take a line feed for another key.
+    line = _LINE_END.sub("\r", request.command) + "\r"
+    call.pane.type(line.encode(), actor_of(call.principal))
+    return Sent(pane_id=call.pane.id)
+
+
+@method(
+    "pane.type",
+    Capability.WRITE,
+    Route("POST", "/api/sessions/{pane_id}/keys", switched=True),
+    example={"pane": "build", "text": "echo hi", "keys": ["Enter"]},
+)
+async def type_keys(call: Call, request: Type) -> Typed:
+    """Type or paste text, then press named keys as the pane's modes require."""
+    pane = call.pane
+    await running.first_prompt(pane)
+    try:
+        keys = pane.terminal.encode_keys(request.keys)
+    except ValueError as error:
+        raise InvalidRequest(str(error)) from None
+    text = pane.terminal.encode_paste(request.text) if request.paste else request.text.encode()
+    cursor = pane.history.cursor()
+    pane.type(text + keys, actor_of(call.principal))
+    return Typed(pane.id, str(cursor))

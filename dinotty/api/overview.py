@@ -1,0 +1,244 @@
+"""Methods that list what the daemon hosts. A caller sees only the panes that it may list."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from dinotty.access.principal import Capability
+from dinotty.api.declaration import Call, Request, Route, about, method
+from dinotty.api.shapes import (
+    InputWanted,
+    Size,
+    StatusInfo,
+    input_wanted,
+    size_of,
+    status_info,
+)
+from dinotty.workspace import Pane, Tab
+from dinotty.workspace.events import Event, Kind
+from dinotty.workspace.layout import Direction, Split
+from dinotty_platform.shells import shell_type
+
+# Seconds between looks for a command that has begun to wait for input, and between snapshots.
+_LOOK_INTERVAL = 0.3
+_GATHER = 0.03
+# Enough of a running command for a list.
+_SHOWN = 1000
+
+
+class Session(Struct):
+    """A pane and its program."""
+
+    pane_id: str
+    tab_id: str
+    shell_type: str
+    status: Annotated[Literal["connected", "detached"], about("`detached`: it has exited.")]
+    size: Size
+    cwd: str | None
+
+
+class PaneInfo(Session):
+    """A pane. Without `terminal:read` on it, the fields that hold its text are null."""
+
+    label: str | None
+    active: bool
+    exit_code: int | None
+    title: str | None
+    running: Annotated[str | None, about("The command in progress.")]
+    last_block_id: Annotated[str | None, about("The block that ended last.")]
+    input: InputWanted | None
+    program_status: StatusInfo | None
+
+
+class PaneArea(Struct):
+    """The cells of a tab that a pane has."""
+
+    pane_id: str
+    col: int
+    row: int
+    cols: int
+    rows: int
+
+
+class SplitArea(Struct):
+    """The cells that a split divides. Its first part, left or upper, has `ratio` of them."""
+
+    direction: Direction
+    ratio: float
+    col: int
+    row: int
+    cols: int
+    rows: int
+
+
+class Layout(Struct):
+    """A tab's split tree, flattened: each split comes before the splits inside it."""
+
+    cols: int
+    rows: int
+    panes: list[PaneArea]
+    splits: list[SplitArea]
+
+
+class TabInfo(Struct):
+    """A tab. Its title is its label."""
+
+    tab_id: str
+    window_id: str
+    title: str | None
+    active: bool
+    active_pane_id: str
+    layout: Layout
+    panes: list[PaneInfo]
+
+
+class WindowInfo(Struct):
+    """A window and its tabs, in order."""
+
+    window_id: str
+    label: str | None
+    active: bool
+    tabs: list[TabInfo]
+
+
+class Tree(Struct):
+    """Everything that the daemon hosts."""
+
+    windows: list[WindowInfo]
+    active_pane_id: str | None
+
+
+class Tabs(Struct):
+    """The tabs of all windows."""
+
+    tabs: list[TabInfo]
+    active_pane_id: str | None
+
+
+class Sessions(Struct):
+    """The panes of all tabs."""
+
+    sessions: list[Session]
+    active_pane_id: str | None
+
+
+class ListWorkspace(Request):
+    window_id: Annotated[str | None, about("Only this window: its id, label or position.")] = None
+
+
+class Watch(Request):
+    gui: Annotated[bool, about("The caller shows panes to a person: announce it.")] = False
+
+
+def layout_of(call: Call, tab: Tab) -> Layout:
+    panes, splits = [], []
+    for node, area in tab.nodes():
+        if isinstance(node, Split):
+            splits.append(SplitArea(node.direction, node.ratio, *area))
+        elif call.principal.may(Capability.LIST, node) or not call.principal.scopes:
+            panes.append(PaneArea(node, *area))
+    return Layout(tab.area.cols, tab.area.rows, panes, splits)
+
+
+def _status(pane: Pane) -> Literal["connected", "detached"]:
+    return "detached" if pane.exited else "connected"
+
+
+def _pane_info(call: Call, tab: Tab, pane: Pane) -> PaneInfo:
+    text = call.principal.may(Capability.READ, pane.id)
+    running, ended = pane.running, pane.history.last_ended
+    return PaneInfo(
+        pane.id,
+        tab.id,
+        shell_type(pane.program),
+        _status(pane),
+        size_of(pane),
+        cwd=pane.cwd if text else None,
+        label=pane.label,
+        active=tab.active is pane,
+        exit_code=pane.exit_code,
+        title=pane.title if text else None,
+        running=running.command[:_SHOWN] if text and running else None,
+        last_block_id=ended.id if ended else None,
+        input=input_wanted(pane.input_watch.wanted()) if text and running else None,
+        program_status=status_info(pane.terminal.program_status) if text else None,
+    )
+
+
+def _tab_infos(call: Call, tabs: list[Tab]) -> list[TabInfo]:
+    infos = []
+    for tab in tabs:
+        listed = [pane for pane in tab.panes() if call.principal.may(Capability.LIST, pane.id)]
+        if listed:
+            active = tab.active if tab.active in listed else listed[0]
+            panes = [_pane_info(call, tab, pane) for pane in listed]
+            window, layout = tab.window, layout_of(call, tab)
+            infos.append(
+                TabInfo(
+                    tab.id, window.id, tab.label, window.active is tab, active.id, layout, panes
+                )
+            )
+    return infos
+
+
+def _active_pane_id(call: Call) -> str | None:
+    pane = call.workspace.active_pane
+    return pane.id if pane and call.principal.may(Capability.LIST, pane.id) else None
+
+
+def _tree(call: Call, only: str | None = None) -> Tree:
+    workspace = call.workspace
+    windows = [
+        WindowInfo(window.id, window.label, window is workspace.active_window, tabs)
+        for window in (workspace.windows if only is None else [call.finder.window(only)])
+        if (tabs := _tab_infos(call, window.tabs))
+    ]
+    return Tree(windows, _active_pane_id(call))
+
+
+@method("workspace.list", Capability.LIST, Route("GET", "/api/workspace"), example={})
+async def list_workspace(call: Call, request: ListWorkspace) -> Tree:
+    """List windows, their tabs and their panes."""
+    return _tree(call, request.window_id)
+
+
+@method("tab.list", Capability.LIST, Route("GET", "/api/tabs"), example={})
+async def list_tabs(call: Call, request: Request) -> Tabs:
+    """List tabs with their panes and layouts."""
+    return Tabs(_tab_infos(call, call.workspace.tabs()), _active_pane_id(call))
+
+
+@method("session.list", None, Route("GET", "/api/sessions", switched=True), example={})
+async def list_sessions(call: Call, request: Request) -> Sessions:
+    """List panes with their shell, size and folder."""
+    sessions = [
+        Session(pane.id, tab.id, shell_type(pane.program), _status(pane), size_of(pane), pane.cwd)
+        for tab in call.workspace.tabs()
+        for pane in tab.panes()
+    ]
+    return Sessions(sessions, _active_pane_id(call))
+
+
+@method("workspace.watch", None, example={})
+async def watch_workspace(call: Call, request: Watch) -> AsyncIterator[Tree]:
+    """Send the tree of windows, tabs and panes now, and again whenever it differs."""
+    events = call.workspace.events
+    if request.gui:
+        events.publish(Event(Kind.CLIENT_ATTACHED))
+        call.cleanup.callback(lambda: events.publish(Event(Kind.CLIENT_DETACHED)))
+    return _trees(call)
+
+
+async def _trees(call: Call) -> AsyncIterator[Tree]:
+    changed, previous = call.workspace.events.changed, None
+    while True:
+        seen, tree = changed.count, _tree(call)
+        if tree != previous:
+            previous = tree
+            yield tree
+        if changed.count == seen:
+            await changed.wait(_LOOK_INTERVAL if call.workspace.running() else None)
+        # A burst of short commands makes one snapshot, not one for each mark.
+        await asyncio.sleep(_GATHER)

@@ -1,0 +1,228 @@
+"""Methods that change the workspace: opening, splitting, sizing, labelling and closing."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from dinotty.access.principal import Capability
+from dinotty.api.declaration import (
+    Call,
+    Done,
+    NamesPane,
+    OnPane,
+    OnTab,
+    PaneTarget,
+    Request,
+    Route,
+    about,
+    method,
+)
+from dinotty.api.overview import Layout, layout_of
+from dinotty.api.shapes import Extent, actor_of
+from dinotty.errors import InvalidRequest
+from dinotty.workspace import Startup, Window
+from dinotty.workspace.layout import Direction
+from dinotty.workspace.tabs import DEFAULT_COLS, DEFAULT_ROWS
+
+Label = Annotated[str, about("A name to find it by, whatever its case.", max_length=256)]
+Holder = Annotated[str | None, about("If given, the pane must be in this tab.")]
+Ratio = Annotated[float, about("A share of the room, between 0 and 1.", gt=0, lt=1)]
+
+
+class InTab(OnPane, kw_only=True):
+    tab_id: Holder = None
+
+
+class NewPane(Request, kw_only=True):
+    shell: Annotated[str | None, about("A shell's name or path. It gets shell integration.")] = None
+    argv: Annotated[list[str], about("A program to run as given.", min_length=1)] | None = None
+    cwd: Annotated[str | None, about("By default the home, or the split pane's folder.")] = None
+    env: Annotated[dict[str, str] | None, about("Variables to add.")] = None
+    label: Label | None = None
+    focus: Annotated[bool, about("Make it the active pane.")] = True
+
+    def startup(self) -> Startup:
+        return Startup(self.shell, self.argv, self.cwd, self.env or {}, self.label)
+
+
+class CreateTab(NewPane, kw_only=True):
+    title: Label | None = None
+    cols: Extent = DEFAULT_COLS
+    rows: Extent = DEFAULT_ROWS
+    window_id: Annotated[str | None, about("By default the active window.")] = None
+    new_window: bool = False
+
+
+class SplitPane(NewPane, NamesPane, kw_only=True):
+    pane_id: PaneTarget = None
+    tab_id: Holder = None
+    direction: Annotated[Direction, about("`horizontal` puts the new pane to the right.")] = (
+        "horizontal"
+    )
+    ratio: Annotated[float, about("The new pane's share of the room.", gt=0, lt=1)] = 0.5
+
+
+class RenameTab(OnTab, kw_only=True):
+    title: Label
+
+
+class ResizeTab(OnTab, kw_only=True):
+    cols: Extent
+    rows: Extent
+
+
+class MoveSplit(OnTab, kw_only=True):
+    split: Annotated[int, about("An index into the layout's `splits`.", ge=0)]
+    ratio: Ratio
+
+
+class ResizePane(OnPane, kw_only=True):
+    cols: Extent
+    rows: Extent
+
+
+class SetLabel(Request, kw_only=True):
+    target: Annotated[str, about("A window, tab or pane. A prefix such as `tab:` says which.")]
+    label: Label
+
+
+class NewTab(Struct):
+    """The tab that was opened, and its pane."""
+
+    tab_id: str
+    pane_id: str
+    window_id: str
+    layout: Layout
+    cwd: str | None
+
+
+class NewSplit(Struct):
+    """The pane that was opened, and its tab's layout."""
+
+    new_pane_id: str
+    tab_id: str
+    layout: Layout
+
+
+class Labelled(Struct):
+    """What was labelled."""
+
+    id: str
+    label: str | None
+
+
+@method("tab.create", Capability.CREATE, Route("POST", "/api/tabs"), example={"label": "logs"})
+async def create_tab(call: Call, request: CreateTab) -> NewTab:
+    """Open a tab with one pane. `label` names the pane and `title` the tab."""
+    window = Window() if request.new_window else None
+    if request.window_id is not None:
+        if window:
+            raise InvalidRequest("give a window or ask for a new one, not both")
+        window = call.finder.window(request.window_id)
+    size = request.cols, request.rows
+    tab = await call.workspace.open_tab(
+        request.startup(), actor_of(call.principal), window, size, focus=request.focus
+    )
+    call.workspace.set_label(tab, request.title or "")
+    return NewTab(tab.id, tab.active.id, tab.window.id, layout_of(call, tab), tab.active.cwd)
+
+
+@method("tab.close", Capability.KILL, Route("DELETE", "/api/tabs/{tab_id}"), example={"tab": "1"})
+async def close_tab(call: Call, request: OnTab) -> Done:
+    """Close a tab, and end the programs in its panes."""
+    await call.workspace.close_panes(call.tab.panes())
+    return Done()
+
+
+@method(
+    "tab.rename",
+    Capability.CREATE,
+    Route("POST", "/api/tabs/{tab_id}/rename"),
+    example={"tab": "1", "title": "tests"},
+)
+async def rename_tab(call: Call, request: RenameTab) -> Done:
+    """Set a tab's title. An empty one clears it."""
+    call.workspace.set_label(call.tab, request.title)
+    return Done()
+
+
+@method("tab.resize", Capability.CREATE, example={"tab": "1", "cols": 100, "rows": 40})
+async def resize_tab(call: Call, request: ResizeTab) -> Done:
+    """Resize a tab. Its panes share the room by their ratios."""
+    call.tab.resize(request.cols, request.rows)
+    return Done()
+
+
+@method("tab.moveSplit", Capability.CREATE, example={"tab": "1", "split": 0, "ratio": 0.7})
+async def move_split(call: Call, request: MoveSplit) -> Done:
+    """Give a split's first part, left or upper, a new share of the room."""
+    call.tab.set_ratio(request.split, request.ratio)
+    return Done()
+
+
+@method(
+    "pane.split",
+    Capability.CREATE,
+    Route("POST", "/api/tabs/{tab_id}/pane"),
+    example={"pane": "build", "direction": "vertical", "ratio": 0.3, "focus": False},
+)
+async def split_pane(call: Call, request: SplitPane) -> NewSplit:
+    """Open a pane to the right of another, or below it."""
+    pane = await call.workspace.split(
+        call.pane,
+        request.startup(),
+        actor_of(call.principal),
+        request.direction,
+        request.ratio,
+        focus=request.focus,
+    )
+    return NewSplit(pane.id, call.tab.id, layout_of(call, call.tab))
+
+
+@method(
+    "pane.close",
+    Capability.KILL,
+    Route("DELETE", "/api/tabs/{tab_id}/pane/{pane_id}"),
+    example={"pane": "build"},
+)
+async def close_pane(call: Call, request: InTab) -> Done:
+    """Close a pane and end its programs. A tab closes with its last pane."""
+    await call.workspace.close_panes([call.pane])
+    return Done()
+
+
+@method(
+    "pane.activate",
+    Capability.CREATE,
+    Route("PUT", "/api/tabs/{tab_id}/pane/{pane_id}/activate"),
+    example={"pane": "build"},
+)
+async def activate_pane(call: Call, request: InTab) -> Done:
+    """Make a pane, its tab and its window the active ones."""
+    call.workspace.activate(call.pane)
+    return Done()
+
+
+@method(
+    "pane.resize",
+    Capability.CREATE,
+    Route("POST", "/api/sessions/{pane_id}/resize", switched=True, operator_only=True),
+    example={"pane": "build", "cols": 100, "rows": 40},
+)
+async def resize_pane(call: Call, request: ResizePane) -> Done:
+    """Resize a pane. In a split, its tab grows or shrinks around it."""
+    call.tab.resize_pane(call.pane, request.cols, request.rows)
+    return Done()
+
+
+@method(
+    "label.set",
+    Capability.CREATE,
+    Route("POST", "/api/labels"),
+    example={"target": "window:1", "label": "work"},
+)
+async def set_label(call: Call, request: SetLabel) -> Labelled:
+    """Label a window, tab or pane. An empty label clears it."""
+    target = call.finder.any(request.target)
+    call.workspace.set_label(target, request.label)
+    return Labelled(target.id, target.label)

@@ -1,0 +1,115 @@
+"""The daemon's side of a shell's integration: handing over jobs, and telling when it is idle."""
+
+import asyncio
+import shutil
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from dinotty.errors import DinottyError, InvalidRequest
+from dinotty.terminal import Mark
+from dinotty.workspace.blocks import Block
+from dinotty.workspace.tracker import Phase
+from dinotty_platform import inspection
+from dinotty_platform.shells.base import SECRET_FIELD, Injector, Job
+
+if TYPE_CHECKING:
+    from dinotty.workspace.pane import Pane
+
+# Seconds between looks at a shell that has been given input.
+_LOOK = 0.01
+# Where it cannot be seen to wait, a shell that has shown no mark for this long is taken to.
+_PRESUMED_IDLE = 2.0 if inspection.EXACT else 0.3
+# A job that has not begun by now may have had its keys taken, say by a completion menu.
+_JOB_OVERDUE = 1.0
+
+
+class Integration:
+    is_local = True
+
+    def __init__(self, pane: "Pane", injector: Injector) -> None:
+        self._pane = pane
+        self._tracker = pane.tracker
+        self._injector = injector
+        self._timer: asyncio.TimerHandle | None = None
+        self._has_job = False
+        self._owes_resume = False
+        self._entered = False
+
+    def owns(self, mark: Mark) -> bool:
+        return mark.fields.get(SECRET_FIELD) == self._injector.secret
+
+    def start(self, job: Job, block: Block) -> None:
+        try:
+            keys = self._injector.stage(job, line_is_clear=self._tracker.line_is_clear)
+        except ValueError as error:
+            raise InvalidRequest(str(error)) from None
+        except OSError as error:
+            raise DinottyError(f"the command could not be staged: {error}") from None
+        self._has_job = True
+        self._pane.write(keys)
+        self._owes_resume = True
+        self._tracker.stage(block)
+        self._watch()
+
+    def on_input(self, data: bytes) -> None:
+        if not self._injector.marks_typed_commands and self._tracker.phase is Phase.AT_PROMPT:
+            self._entered = self._entered or b"\r" in data
+        self._watch()
+
+    def on_output(self, data: bytes) -> bytes:
+        """Supply the C mark, after the echo of Enter, for a shell that cannot print it."""
+        if not self._entered or b"\n" not in data:
+            return data
+        self._entered = False
+        mark = f"\n\x1b]133;C;{SECRET_FIELD}={self._injector.secret}\x1b\\"
+        return data.replace(b"\n", mark.encode(), 1)
+
+    def after_mark(self) -> None:
+        tracker = self._tracker
+        if tracker.staged is None:
+            self._withdraw()
+            if self._owes_resume and tracker.phase is Phase.AT_PROMPT:
+                self._owes_resume = False
+                if keys := self._injector.resume():
+                    with suppress(DinottyError):
+                        self._pane.write(keys)
+        self._watch()
+
+    def close(self) -> None:
+        self._watch()
+        self._withdraw()
+        shutil.rmtree(self._injector.folder, ignore_errors=True)
+
+    def _withdraw(self) -> None:
+        if self._has_job:
+            self._has_job = False
+            self._injector.withdraw()
+
+    def _watch(self) -> None:
+        """Start the watch for an idle shell afresh, if anything is in doubt."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        if self._tracker.phase is Phase.AT_PROMPT and not self._tracker.ready:
+            self._look_later(time.monotonic(), seen_waiting=False)
+
+    def _look_later(self, since: float, *, seen_waiting: bool) -> None:
+        delay = _JOB_OVERDUE if self._tracker.staged else _LOOK
+        self._timer = asyncio.get_running_loop().call_later(delay, self._look, since, seen_waiting)
+
+    def _look(self, since: float, seen_waiting: bool) -> None:
+        """Settle on the second sight of a waiting shell: at the first, a mark may be on its way."""
+        pane, tracker = self._pane, self._tracker
+        reading = inspection.reading(pane.pty) if inspection.EXACT else None
+        waiting = reading is not None and reading.program.pid == pane.pty.pid
+        # Time alone says nothing of a job whose keys nothing else can have taken.
+        if not tracker.settled and time.monotonic() - since > _PRESUMED_IDLE:
+            waiting = True
+        if not (waiting and seen_waiting) or pane.terminal.busy:
+            self._look_later(since, seen_waiting=waiting)
+            return
+        self._timer = None
+        self._withdraw()
+        tracker.settle()
+        pane.announce()

@@ -1,0 +1,123 @@
+"""Runs a command on a pane: takes a turn, waits for a prompt, and then for the command's end."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from dinotty.errors import Busy, TooLarge
+from dinotty.workspace.blocks import Actor, Block
+from dinotty.workspace.input_watch import LOOK_INTERVAL, Wanted
+from dinotty.workspace.pane import Pane
+from dinotty.workspace.startup import check_variables, existing_folder
+from dinotty.workspace.tracker import Phase
+from dinotty_platform.shells.base import Job
+
+MAX_COMMAND = 1024 * 1024
+# Enough of a command to recognise it in a message.
+_SHOWN = 200
+# Input waits this many seconds for a new shell's first prompt, since starting up may discard it.
+_STARTUP_PATIENCE = 10.0
+
+
+@dataclass(frozen=True)
+class Order:
+    """A command that a caller wants run."""
+
+    command: str
+    cwd: str | None
+    env: Mapping[str, str]
+    actor: Actor
+    # Called just before the command is handed over; if it raises, nothing runs.
+    before: Callable[[], None]
+    # Whether a refusal may quote the command that is in the way.
+    may_read: bool
+
+
+def check_command(command: str) -> None:
+    if len(command) > MAX_COMMAND // 4 and len(command.encode()) > MAX_COMMAND:
+        raise TooLarge("the command is longer than the limit of 1 MiB")
+
+
+async def start(pane: Pane, order: Order, deadline: float | None, turn: ExitStack) -> Block:
+    """Hand the command over once the pane is free. Later runs wait until `turn` is unwound."""
+    check_command(order.command)
+    check_variables(order.env)
+    try:
+        async with asyncio.timeout_at(deadline):
+            await pane.turn.acquire()
+            turn.callback(pane.turn.release)
+            while (block := _try_start(pane, order)) is None:
+                # A program without integration gives no sign when it comes to its prompt.
+                unmarked = pane.tracker.phase in (Phase.UNMARKED, Phase.RUNNING)
+                await pane.changed.wait(LOOK_INTERVAL if unmarked else None)
+    except TimeoutError:
+        raise Busy(f"{_obstacle(pane, order)}; the command did not run") from None
+    return block
+
+
+async def outcome(
+    pane: Pane, block: Block, deadline: float | None, *, return_on_input: bool = False
+) -> Wanted | None:
+    """Wait until the block ends, the deadline comes or, if asked, the command waits for input."""
+    loop = asyncio.get_running_loop()
+    while not block.ended:
+        remaining = None if deadline is None else deadline - loop.time()
+        if remaining is not None and remaining <= 0:
+            break
+        if return_on_input:
+            if block.state == "running" and (wanted := pane.input_watch.wanted()):
+                return wanted
+            remaining = min(remaining or LOOK_INTERVAL, LOOK_INTERVAL)
+        await pane.changed.wait(remaining)
+    return None
+
+
+async def interrupt(pane: Pane, block: Block, actor: Actor) -> None:
+    """Press Ctrl+C for this block, and for no other."""
+    while block.state == "pending":
+        await pane.changed.wait()
+    if not block.ended:
+        pane.type(b"\x03", actor)
+
+
+async def first_prompt(pane: Pane) -> None:
+    """Wait for a new shell to be ready for typing, or to ask something as it starts."""
+    deadline = asyncio.get_running_loop().time() + _STARTUP_PATIENCE
+    while (
+        pane.integration
+        and not pane.tracker.has_prompted
+        and not pane.exited
+        and asyncio.get_running_loop().time() < deadline
+        and not pane.input_watch.wanted()
+    ):
+        await pane.changed.wait(LOOK_INTERVAL)
+
+
+def _try_start(pane: Pane, order: Order) -> Block | None:
+    if pane.exited:
+        raise Busy("the pane's program has exited, or the pane was closed; the command did not run")
+    integration = pane.integration if pane.tracker.ready else None
+    starter = integration or pane.guests.at_prompt()
+    if starter is None:
+        return None
+    cwd = order.cwd
+    if cwd is not None and starter.is_local:
+        cwd = existing_folder(cwd, pane.cwd)
+    order.before()
+    block = Block(order.command, cwd or pane.cwd, order.actor)
+    pane.tracker.job_number += 1
+    starter.start(Job(pane.tracker.job_number, order.command, cwd, order.env), block)
+    pane.input_cursor = pane.history.cursor()
+    return block
+
+
+def _obstacle(pane: Pane, order: Order) -> str:
+    if block := pane.running:
+        name = repr(block.command[:_SHOWN]) if order.may_read else "another command"
+        return f"the pane is busy running {name} ({block.id})"
+    if pane.tracker.phase is Phase.UNMARKED:
+        return f"the pane is busy: {pane.program} is not at a prompt"
+    if pane.tracker.phase is Phase.CONTINUING:
+        return "the pane is busy: a person has entered part of a command"
+    return "the pane is busy: its shell has not come back to a prompt"

@@ -1,0 +1,162 @@
+"""Finds text in output. Patterns are RE2's, which run in linear time, and off the event loop."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from dinotty.errors import InvalidRequest
+from dinotty.terminal import Piece, Position, Transcript
+from dinotty.workspace.history import Cursor, History, Stretch
+from dinotty.workspace.reading import advance
+
+# Characters searched at a time, and how far a match may reach back into those searched before.
+_PIECE = 256 * 1024
+_OVERLAP = 4096
+# Characters of a matching line that are reported.
+_SHOWN = 2000
+_PROMPT_END = re.compile(r"[>$#%.] $")
+
+
+@dataclass(frozen=True)
+class Match:
+    text: str
+    # The line or lines that hold it.
+    context: str
+    start: int
+    end: int
+
+
+class Pattern:
+    def __init__(self, source: str, *, literal: bool) -> None:
+        import re2  # Most daemons never search, and need not load it.
+
+        options = re2.Options()
+        options.log_errors = False
+        options.never_capture = True
+        try:
+            self._compiled = re2.compile(
+                re2.escape(source) if literal else f"(?m){source}", options
+            )
+        except re2.error as error:
+            cause = error.args[0].decode(errors="replace")
+            raise InvalidRequest(f"regex is not valid RE2 syntax: {cause}") from None
+
+    async def search(self, text: str) -> Match | None:
+        found = await asyncio.to_thread(self._compiled.search, text)
+        return found and _match(text, *found.span())
+
+    async def lines(self, text: str, limit: int) -> list[tuple[int, Match]]:
+        """The first match in each line that has one, with the line's index."""
+        return await asyncio.to_thread(self._lines, text, limit)
+
+    def _lines(self, text: str, limit: int) -> list[tuple[int, Match]]:
+        matches: list[tuple[int, Match]] = []
+        line = counted = 0
+        for found in self._compiled.finditer(text):
+            line += text.count("\n", counted, found.start())
+            counted = found.start()
+            if counted < len(text) and (not matches or matches[-1][0] != line):
+                matches.append((line, _match(text, *found.span())))
+                if len(matches) == limit:
+                    break
+        return matches
+
+
+def _match(text: str, start: int, end: int) -> Match:
+    first = max(text.rfind("\n", 0, start) + 1, start - _SHOWN // 2)
+    last = text.find("\n", max(end - 1, start))
+    context = text[first : len(text) if last < 0 else last]
+    return Match(text[start:end][:_SHOWN], context[:_SHOWN], start, end)
+
+
+async def matching_lines(
+    transcript: Transcript, pattern: Pattern, start: Position, limit: int
+) -> dict[int, str]:
+    """Up to `limit` lines that match, by their index."""
+    found: dict[int, str] = {}
+    end = transcript.end()
+    while start < end and len(found) < limit:
+        piece = transcript.read(start, _PIECE)
+        if not piece.text:
+            break
+        for index, match in await pattern.lines(piece.text, limit - len(found) + 1):
+            found.setdefault(piece.start.line + index, match.context)
+        start = piece.end if len(piece.text) < _PIECE else _reread_from(piece)
+    return dict(list(found.items())[:limit])
+
+
+class Scanner:
+    """Searches a pane's output from a cursor on, a little more each time, passing over echoes."""
+
+    def __init__(self, history: History, pattern: Pattern, cursor: Cursor) -> None:
+        self._history = history
+        self._pattern = pattern
+        self._cursor = cursor
+        self._position: Position | None = None
+        # Text just before `_position`, for matches that span lines.
+        self._carried = ""
+
+    async def scan(self) -> tuple[Match, Cursor] | None:
+        """The first match in what has come so far, and the place after it."""
+        for stretch in list(self._history.since(self._cursor)):
+            if self._position is None or stretch.number != self._cursor.stretch:
+                self._position, self._carried = stretch.resume_at(self._cursor), ""
+                self._cursor = Cursor(stretch.number)
+            if found := await self._scan(stretch, self._position):
+                return found
+        return None
+
+    async def _scan(self, stretch: Stretch, position: Position) -> tuple[Match, Cursor] | None:
+        end = stretch.transcript.end()
+        while (piece := stretch.transcript.read(position, _PIECE)).text:
+            text = _without_echo(piece, stretch)
+            if match := await self._pattern.search(self._carried + text):
+                after = advance(piece.start, text[: max(match.end - len(self._carried), 0)])
+                return match, stretch.cursor_at(after)
+            if piece.end < end and len(piece.text) < _PIECE:
+                position, self._carried = piece.end, ""
+            else:
+                position = _reread_from(piece)
+                self._carried = (self._carried + text[: text.rfind("\n") + 1])[-_OVERLAP:]
+                # The carried text must begin a line, or `^` would match in the middle of one.
+                if len(self._carried) == _OVERLAP:
+                    self._carried = self._carried.partition("\n")[2]
+            self._position = position
+            if piece.end >= end:
+                break
+        return None
+
+
+def _reread_from(piece: Piece) -> Position:
+    """The start of its last line, which may yet grow or be redrawn, or else that line's end."""
+    line, column = piece.end
+    return max(Position(line, max(column - _OVERLAP, 0)), piece.start)
+
+
+def _without_echo(piece: Piece, stretch: Stretch) -> str:
+    """The text less what was typed: where the cursor stood then, or again after a later prompt."""
+    if not stretch.inputs:
+        return piece.text
+    lines = piece.text.split("\n")
+    for at, typed in reversed(stretch.inputs):
+        for offset, entry in enumerate(typed):
+            index = at.line + offset - piece.start.line
+            column = (0 if offset else at.column) - (0 if index else piece.start.column)
+            if 0 <= index < len(lines):
+                lines[index] = _cut(lines[index], column, entry, growing=index == len(lines) - 1)
+    entries = tuple({entry for _, typed in stretch.inputs for entry in typed if len(entry) > 3})
+    for index, line in enumerate(lines):
+        if line.endswith(entries):
+            before = min((line.removesuffix(entry) for entry in entries), key=len)
+            if _PROMPT_END.search(before):
+                lines[index] = before
+    return "\n".join(lines)
+
+
+def _cut(line: str, column: int, entry: str, *, growing: bool) -> str:
+    if column < 0:
+        column, entry = 0, entry[-column:]
+    rest = line[column:]
+    if rest.startswith(entry) or (growing and entry.startswith(rest)):
+        return line[:column] + rest[len(entry) :]
+    return line

@@ -1,0 +1,105 @@
+"""Finds the window, tab, pane or block that a caller means."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from dinotty.errors import Ambiguous, InvalidRequest, NotFound
+from dinotty.workspace.blocks import Block
+from dinotty.workspace.pane import Pane
+from dinotty.workspace.tabs import Tab, Window
+
+if TYPE_CHECKING:
+    from dinotty.workspace.workspace import Workspace
+
+_SUFFIX = re.compile(r"[0-9a-f-]{4,36}")
+_POSITION = re.compile(r"[0-9]{1,9}")
+# Enough of a mistaken target to recognise it in a message.
+_SHOWN = 80
+
+
+class Identified(Protocol):
+    id: str
+
+
+Found = TypeVar("Found", bound=Identified)
+
+
+class Finder:
+    """Tries a full id, a label, a position and an id suffix. The first kind that matches wins."""
+
+    def __init__(self, workspace: "Workspace", visible: Callable[[str], bool]) -> None:
+        """Of several matches, an error names only the panes for which `visible` holds."""
+        self._workspace = workspace
+        self._visible = visible
+
+    def pane(self, target: str | None) -> Pane:
+        panes = self._workspace.panes
+        if target is None:
+            if active := self._workspace.active_pane:
+                return active
+            raise InvalidRequest("no active session", "open a pane first")
+        return panes.get(target) or self._one("pane", target, list(panes.values()))
+
+    def tab(self, target: str) -> Tab:
+        """A position counts within the active window."""
+        window = self._workspace.active_window
+        return self._one("tab", target, self._workspace.tabs(), window.tabs if window else ())
+
+    def window(self, target: str) -> Window:
+        return self._one("window", target, self._workspace.windows, self._workspace.windows)
+
+    def block(self, target: str) -> tuple[Pane, Block]:
+        panes = self._workspace.panes.values()
+        for pane in panes:
+            if block := pane.history.blocks.get(target):
+                return pane, block
+        owners = {block: pane for pane in panes for block in pane.history.blocks.values()}
+        block = self._one("block", target, list(owners))
+        return owners[block], block
+
+    def any(self, target: str) -> Window | Tab | Pane:
+        """A window, tab or pane. A prefix, as in `tab:2` or `pane:018f`, says which."""
+        workspace = self._workspace
+        match target.partition(":"):
+            case "window", ":", _:
+                return self.window(target)
+            case "tab", ":", _:
+                return self.tab(target)
+            case "pane", ":", _:
+                return self.pane(target)
+        everything: list[Window | Tab | Pane] = [*workspace.windows, *workspace.tabs()]
+        everything += workspace.panes.values()
+        window = workspace.active_window
+        return self._one("window, tab or pane", target, everything, window.tabs if window else ())
+
+    def _one(
+        self, kind: str, target: str, candidates: Sequence[Found], ordered: Sequence[Found] = ()
+    ) -> Found:
+        folded = target.casefold()
+        bare = folded.removeprefix(f"{kind}:")
+        position = int(bare) if _POSITION.fullmatch(bare) and bare[0] != "0" else 0
+        digits = bare.replace("-", "") if _SUFFIX.fullmatch(bare) else ""
+        matches = (
+            [each for each in candidates if each.id == folded]
+            or [each for each in candidates if _label(each) in (folded, bare)]
+            or (ordered[position - 1 : position] if position else ())
+            or [
+                each
+                for each in candidates
+                if len(digits) >= 4 and each.id.replace("-", "").endswith(digits)
+            ]
+        )
+        if not matches:
+            raise NotFound(f"{kind} not found", repr(target[:_SHOWN]))
+        if len(matches) > 1:
+            shown = [each.id for each in matches if self._visible(each.id)]
+            raise Ambiguous(
+                "\n".join([f"{target[:_SHOWN]!r} matches more than one {kind}:", *shown])
+            )
+        return matches[0]
+
+
+def _label(candidate: Identified) -> str | None:
+    label: str | None = getattr(candidate, "label", None)
+    return label and label.casefold()

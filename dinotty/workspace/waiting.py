@@ -1,0 +1,116 @@
+"""Waits on a pane: for text, quiet, a prompt, a request for input, the exit, or a typed command."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from dinotty.errors import DinottyError, InvalidRequest
+from dinotty.workspace.blocks import Block
+from dinotty.workspace.history import Cursor
+from dinotty.workspace.input_watch import LOOK_INTERVAL, Wanted
+from dinotty.workspace.pane import Pane
+from dinotty.workspace.searching import Match, Pattern, Scanner
+
+Reason = Literal["match", "quiet", "prompt", "waiting_input", "exit", "timeout"]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The first of these to hold ends the wait. The program's exit always does."""
+
+    since: Cursor
+    pattern: Pattern | None = None
+    # Search the visible screen instead of the output.
+    screen: bool = False
+    quiet: float | None = None
+    prompt: bool = False
+    input: bool = False
+
+
+@dataclass(frozen=True)
+class Ending:
+    reason: Reason
+    cursor: Cursor
+    match: Match | None = None
+    wanted: Wanted | None = None
+
+
+async def wait(pane: Pane, conditions: Conditions, deadline: float) -> Ending:
+    loop = asyncio.get_running_loop()
+    began = time.monotonic()
+    pattern = conditions.pattern
+    scanner = pattern and Scanner(pane.history, pattern, conditions.since)
+    while True:
+        # Judged before the search, so that all the output up to that moment is searched first.
+        seen, ending = pane.active.count, _ending(pane, conditions, began)
+        if ending is None and loop.time() >= deadline:
+            ending = Ending("timeout", pane.history.cursor())
+        if scanner and not conditions.screen and (found := await scanner.scan()):
+            return Ending("match", found[1], found[0])
+        # Full-screen programs leave nothing in the output.
+        on_screen = pattern and (conditions.screen or pane.terminal.alternate)
+        if (
+            pattern
+            and on_screen
+            and (match := await pattern.search("\n".join(pane.terminal.screen())))
+        ):
+            return Ending("match", pane.history.cursor(), match)
+        if ending:
+            return ending
+        if pane.active.count == seen:
+            pauses = [deadline - loop.time()]
+            if conditions.quiet is not None:
+                pauses.append(conditions.quiet - _silence(pane, began))
+            if conditions.input or (conditions.prompt and not pane.tracker.ready):
+                pauses.append(LOOK_INTERVAL)
+            await pane.active.wait(max(min(pauses), 0))
+
+
+def _silence(pane: Pane, began: float) -> float:
+    return time.monotonic() - max(pane.last_output, began)
+
+
+def _ending(pane: Pane, conditions: Conditions, began: float) -> Ending | None:
+    wanted = None
+    reason: Reason
+    if pane.exited:
+        reason = "exit"
+    elif conditions.prompt and (pane.tracker.ready or pane.guests.at_prompt()):
+        reason = "prompt"
+    elif conditions.input and (wanted := pane.input_watch.wanted()):
+        reason = "waiting_input"
+    elif conditions.quiet is not None and _silence(pane, began) >= conditions.quiet:
+        reason = "quiet"
+    else:
+        return None
+    return Ending(reason, pane.history.cursor(), wanted=wanted)
+
+
+async def next_to_end(pane: Pane) -> Block:
+    """The block in progress, or else the next one to begin."""
+    before = pane.history.last_ended
+    while not (block := pane.running):
+        if (ended := pane.history.last_ended) and ended is not before:
+            return ended
+        if pane.exited:
+            raise DinottyError("the pane's program has exited, so no command will finish")
+        await pane.changed.wait()
+    return block
+
+
+async def started_by_input(pane: Pane, cursor: Cursor) -> Block:
+    """The command that input at this cursor started, or else the one that took it as an answer."""
+    if pane.integration is None and not pane.history.blocks:
+        raise InvalidRequest("this pane's shell does not report typed commands; use a run")
+    while True:
+        answered = None
+        for stretch in pane.history.since(cursor):
+            if stretch.block and stretch.number > cursor.stretch:
+                return stretch.block
+            answered = stretch.block or answered
+        if pane.tracker.ready or pane.exited:
+            if answered:
+                return answered
+            raise DinottyError("the input started no command")
+        await pane.changed.wait()

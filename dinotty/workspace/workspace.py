@@ -1,0 +1,224 @@
+"""The whole of what a daemon hosts, and the changes that can be made to it."""
+
+import asyncio
+import secrets
+import shlex
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from dinotty import __version__
+from dinotty.errors import InvalidRequest, LimitReached, NotFound
+from dinotty.workspace.blocks import Actor, Block
+from dinotty.workspace.events import Event, Events, Kind
+from dinotty.workspace.ids import new_id
+from dinotty.workspace.integration import Integration
+from dinotty.workspace.layout import Direction
+from dinotty.workspace.pane import Pane
+from dinotty.workspace.startup import Startup, check_variables
+from dinotty.workspace.tabs import DEFAULT_COLS, DEFAULT_ROWS, Tab, Window
+from dinotty.workspace.targets import Finder
+from dinotty_platform import shells
+from dinotty_platform.environment import install_launcher, pane_environment
+from dinotty_platform.files import make_private_folder
+from dinotty_platform.pty import Launch, spawn
+
+MAX_PANES = 512
+
+
+class Workspace:
+    def __init__(
+        self, folder: Path, daemon_address: str, default_shell: Callable[[], str | None]
+    ) -> None:
+        """`folder` is for staged commands. Whatever a crash left in it is removed."""
+        self.windows: list[Window] = []
+        self.active_window: Window | None = None
+        self.panes: dict[str, Pane] = {}
+        self.events = Events()
+        self._tab_of: dict[str, Tab] = {}
+        self._folder = folder
+        self._daemon_address = daemon_address
+        self._default_shell = default_shell
+        self._starting = 0
+        self._closing: set[asyncio.Task[None]] = set()
+        shutil.rmtree(folder, ignore_errors=True)
+        make_private_folder(folder / "bin")
+        install_launcher(folder / "bin")
+
+    @property
+    def active_pane(self) -> Pane | None:
+        tab = self.active_window and self.active_window.active
+        return tab.active if tab else None
+
+    def tabs(self) -> list[Tab]:
+        return [tab for window in self.windows for tab in window.tabs]
+
+    def tab_of(self, pane: Pane) -> Tab:
+        if tab := self._tab_of.get(pane.id):
+            return tab
+        raise NotFound("pane not found", "it was closed")
+
+    def finder(self, visible: Callable[[str], bool]) -> Finder:
+        return Finder(self, visible)
+
+    def running(self) -> list[str]:
+        """The commands in progress."""
+        return [block.command for pane in self.panes.values() if (block := pane.running)]
+
+    async def open_tab(
+        self,
+        startup: Startup,
+        actor: Actor,
+        window: Window | None = None,
+        size: tuple[int, int] = (DEFAULT_COLS, DEFAULT_ROWS),
+        *,
+        focus: bool = True,
+    ) -> Tab:
+        """Open a tab in `window`, which may be a new one; by default in the active window."""
+        if window is None:
+            window = self.active_window = self.active_window or Window()
+        tab_id = new_id("tab")
+        pane = await self._start(startup, actor, size, tab_id, window, None)
+        tab = Tab(tab_id, window, pane)
+        if window not in self.windows:
+            self.windows.append(window)
+        window.tabs.append(tab)
+        window.active = window.active or tab
+        if self.active_window not in self.windows:
+            self.active_window = window
+        self.events.publish(Event(Kind.TAB_CREATED, pane.id, tab.id))
+        self._add(pane, tab, focus=focus)
+        return tab
+
+    async def split(
+        self,
+        beside: Pane,
+        startup: Startup,
+        actor: Actor,
+        direction: Direction,
+        share: float,
+        *,
+        focus: bool = True,
+    ) -> Pane:
+        """Give `share` of a pane's room to a new one, to its right or below it."""
+        tab = self.tab_of(beside)
+        room = tab.room_beside(beside, direction, share)
+        pane = await self._start(startup, actor, room[2:], tab.id, tab.window, beside.cwd)
+        if beside.id not in self.panes:
+            pane.detach()
+            await pane.pty.close()
+            raise NotFound("pane not found", "it was closed")
+        tab.insert(pane, beside, direction, share)
+        self._add(pane, tab, focus=focus)
+        return pane
+
+    def activate(self, pane: Pane) -> None:
+        tab = self.tab_of(pane)
+        tab.active, tab.window.active, self.active_window = pane, tab, tab.window
+        self.events.changed.fire()
+
+    def set_label(self, target: Window | Tab | Pane, label: str) -> None:
+        target.label = label or None
+        self.events.changed.fire()
+
+    async def close_panes(self, panes: list[Pane]) -> None:
+        """Take the panes out at once, then wait for their programs to end."""
+        endings = [asyncio.create_task(pane.pty.close()) for pane in panes]
+        for pane, ending in zip(panes, endings, strict=True):
+            self._closing.add(ending)
+            ending.add_done_callback(self._closing.discard)
+            pane.detach()
+            self._remove(pane)
+        # The caller may be one of those programs: its going away must not cut the closing short.
+        if endings:
+            await asyncio.wait(endings)
+
+    async def close(self) -> None:
+        await self.close_panes(list(self.panes.values()))
+        await asyncio.gather(*self._closing)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    async def _start(
+        self,
+        startup: Startup,
+        actor: Actor,
+        size: tuple[int, int],
+        tab_id: str,
+        window: Window,
+        near: str | None,
+    ) -> Pane:
+        if len(self.panes) + self._starting >= MAX_PANES:
+            raise LimitReached(f"the limit of {MAX_PANES} panes is reached")
+        if startup.argv is not None and startup.shell is not None:
+            raise InvalidRequest("give shell or argv, not both")
+        check_variables(startup.env)
+        cwd = startup.folder(near)
+        pane_id = new_id("pane")
+        surroundings = {
+            "TERM": "xterm-256color",
+            "COLORTERM": "truecolor",
+            "TERM_PROGRAM": "dinotty",
+            "TERM_PROGRAM_VERSION": __version__,
+            "PWD": cwd,
+            **startup.env,
+            "DINOTTY_PANE": pane_id,
+            "DINOTTY_TAB": tab_id,
+            "DINOTTY_WINDOW": window.id,
+            "DINOTTY_DAEMON": self._daemon_address,
+        }
+        env = pane_environment(surroundings, self._folder / "bin")
+        program = startup.argv[0] if startup.argv else self._find_shell(startup.shell)
+        pane = Pane(pane_id, program, *size, self.events)
+        pane.label = startup.label or None
+        launch = Launch(startup.argv or [program], env)
+        self._starting += 1
+        try:
+            if not startup.argv and (injector_type := shells.injector_for(program)):
+                folder = self._folder / pane_id.removeprefix("pane:")
+                injector = injector_type(program, folder, secrets.token_hex(8))
+                pane.integration = Integration(pane, injector)
+                make_private_folder(folder)
+                launch = injector.launch(env)
+            pane.pty = await spawn(launch, cwd, *size, pane)
+        except (OSError, ValueError) as error:
+            raise InvalidRequest(f"{program} could not be started: {error}") from None
+        finally:
+            self._starting -= 1
+            if not hasattr(pane, "pty"):
+                pane.detach()
+        if startup.argv:
+            pane.tracker.begin(Block(shlex.join(startup.argv), cwd, actor))
+        else:
+            pane.history.begin_stretch()
+        return pane
+
+    def _find_shell(self, name: str | None) -> str:
+        try:
+            return shells.find_shell(self._default_shell() if name is None else name)
+        except FileNotFoundError as error:
+            raise InvalidRequest(str(error)) from None
+
+    def _add(self, pane: Pane, tab: Tab, *, focus: bool) -> None:
+        self.panes[pane.id] = pane
+        self._tab_of[pane.id] = tab
+        if focus:
+            self.activate(pane)
+        self.events.publish(Event(Kind.PANE_CREATED, pane.id, tab.id))
+
+    def _remove(self, pane: Pane) -> None:
+        del self.panes[pane.id]
+        tab = self._tab_of.pop(pane.id)
+        self.events.publish(Event(Kind.PANE_CLOSED, pane.id, tab.id))
+        if tab.root != pane.id:
+            tab.remove(pane)
+            return
+        window = tab.window
+        index = window.tabs.index(tab)
+        del window.tabs[index]
+        if window.active is tab:
+            window.active = window.tabs[max(index - 1, 0)] if window.tabs else None
+        if not window.tabs:
+            self.windows.remove(window)
+            if self.active_window is window:
+                self.active_window = self.windows[-1] if self.windows else None
+        self.events.publish(Event(Kind.TAB_CLOSED, pane.id, tab.id))
