@@ -18,9 +18,9 @@ class Capability(StrEnum):
 
 @dataclass(frozen=True)
 class Principal:
-    """The owner on the local socket, the global token or its cookie, an agent or a remote grant."""
+    """The owner on the local socket, the global token, a cookie, an agent or a remote grant."""
 
-    kind: Literal["owner", "global", "agent", "remote"]
+    kind: Literal["owner", "global", "session", "agent", "remote"]
     id: str
     name: str
     capabilities: frozenset[Capability] = frozenset()
@@ -28,7 +28,7 @@ class Principal:
 
     @property
     def is_operator(self) -> bool:
-        return self.kind in ("owner", "global")
+        return self.kind in ("owner", "global", "session")
 
     def holds(self, capability: Capability) -> bool:
         """Whether it has the capability at all, perhaps only for some panes."""

@@ -1,11 +1,33 @@
 """The parts of a running daemon that methods act on."""
 
+import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from dinotty.access.audit import AuditLog
+from dinotty.access.changes import Changes
 from dinotty.access.gate import Gate
+from dinotty.access.live_settings import LiveSettings
+from dinotty.access.sessions import Sessions
+from dinotty.access.tokens import AgentTokens
+from dinotty.access.vault import GlobalToken
 from dinotty.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """Where the daemon is."""
+
+    home: Path
+    socket: str
+    port: int
+    # HOST:PORT of the TLS listener, if there is one.
+    tls: str | None
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
 
 
 @dataclass
@@ -13,5 +35,13 @@ class Services:
     workspace: Workspace
     gate: Gate
     audit: AuditLog
+    settings: LiveSettings
+    global_token: GlobalToken
+    tokens: AgentTokens
+    sessions: Sessions
+    access_changes: Changes
+    addresses: Addresses
+    # Whoever hosts the daemon waits for this, and then shuts it down.
+    stop_requested: asyncio.Event = field(default_factory=asyncio.Event)
     # Runs in progress, by principal id.
     runs: Counter[str] = field(default_factory=Counter)

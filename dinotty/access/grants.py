@@ -1,0 +1,80 @@
+"""The access file: the tokens that the TLS listener admits, and the grants of each."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from dinotty.access.digest import digest
+from dinotty.access.principal import Capability, Principal
+from dinotty.edited_file import FORMAT_VERSION, FollowedFile, parse_toml, read_text
+from dinotty.settings import Version
+
+# People choose these tokens, and a network can try a short one's every value.
+MIN_TOKEN_LENGTH = 16
+
+_CAPABILITIES = {
+    "read": {Capability.LIST},
+    "screen": {Capability.READ},
+    "input": {Capability.WRITE},
+    "write": {Capability.CREATE, Capability.KILL},
+}
+
+_log = logging.getLogger(__name__)
+
+
+class _Entry(Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1)]
+    token: Annotated[str, Meta(min_length=MIN_TOKEN_LENGTH)]
+    grants: list[Literal["read", "screen", "input", "write"]]
+
+    def principal(self) -> Principal:
+        held = frozenset(each for grant in self.grants for each in _CAPABILITIES[grant])
+        return Principal("remote", f"remote:{self.name}", self.name, held)
+
+
+class _Layout(Struct, forbid_unknown_fields=True):
+    version: Version = FORMAT_VERSION
+    tokens: list[_Entry] = []
+
+    def __post_init__(self) -> None:
+        names, secrets = {each.name for each in self.tokens}, {each.token for each in self.tokens}
+        if min(len(names), len(secrets)) < len(self.tokens):
+            raise ValueError("An earlier entry has the same name or token")
+
+
+def _load(path: Path) -> dict[str, Principal]:
+    entries = parse_toml(path, read_text(path), _Layout).tokens
+    return {digest(entry.token): entry.principal() for entry in entries}
+
+
+class Grants:
+    """An edit counts from the next use on. While the file is broken, nobody is admitted."""
+
+    def __init__(self, path: Path, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self._file = FollowedFile(path, _load, self._changed)
+        # Each principal that was handed out, by its token's hash. An edit replaces only those
+        # that it touches.
+        self._admitted = self._file.value
+
+    def identify(self, secret: str) -> Principal | None:
+        self._file.refresh()
+        return self._admitted.get(digest(secret))
+
+    def is_live(self, principal: Principal) -> bool:
+        self._file.refresh()
+        return any(each is principal for each in self._admitted.values())
+
+    def _changed(self) -> None:
+        if self._file.fault:
+            _log.warning("No remote token is admitted until this is fixed: %s", self._file.fault)
+            self._admitted = {}
+        else:
+            self._admitted = {
+                key: self._admitted[key] if self._admitted.get(key) == principal else principal
+                for key, principal in self._file.value.items()
+            }
+        self._on_change()

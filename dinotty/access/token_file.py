@@ -1,0 +1,65 @@
+"""`tokens.json`: what is known of each agent token, of whose secret it has only the hash."""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from dinotty.access.principal import Capability, Principal
+from dinotty.edited_file import FORMAT_VERSION, read_text
+from dinotty.errors import DinottyError, UnusableFile
+from dinotty.settings import Version
+from dinotty_platform.files import write_private
+
+
+class AgentToken(Struct, forbid_unknown_fields=True, dict=True):
+    id: str
+    name: str
+    sha256: str
+    capabilities: list[Capability]
+    scopes: dict[Capability, list[str]]
+    # Seconds since 1970.
+    created_at: float
+    expires_at: float | None
+    # Its secret is in the vault, under its name.
+    stored: bool
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= time.time()
+
+    @cached_property
+    def principal(self) -> Principal:
+        scopes = {capability: frozenset(panes) for capability, panes in self.scopes.items()}
+        return Principal("agent", self.id, self.name, frozenset(self.capabilities), scopes)
+
+
+class _Layout(Struct, forbid_unknown_fields=True):
+    version: Version
+    tokens: list[AgentToken]
+
+
+def load(path: Path) -> list[AgentToken]:
+    if not os.path.lexists(path):
+        return []
+    try:
+        # The standard parser, because its errors have a line.
+        return msgspec.convert(json.loads(read_text(path)), _Layout).tokens
+    except json.JSONDecodeError as error:
+        raise UnusableFile(f"{path}, line {error.lineno}: {error.msg}") from None
+    except msgspec.ValidationError as error:
+        raise UnusableFile(f"{path}: {error}") from None
+
+
+def save(path: Path, tokens: Iterable[AgentToken]) -> None:
+    """Blocks until the file is on disk."""
+    document = msgspec.json.encode(_Layout(FORMAT_VERSION, list(tokens)))
+    try:
+        write_private(path, msgspec.json.format(document) + b"\n")
+    except OSError as error:
+        raise DinottyError(f"cannot write {path}: {error.strerror}") from None

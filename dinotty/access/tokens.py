@@ -1,0 +1,154 @@
+"""Makes, finds, revokes and expires agent tokens. A change is on disk before it takes effect."""
+
+import asyncio
+import logging
+import secrets
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+from dinotty.access import token_file
+from dinotty.access.digest import digest
+from dinotty.access.principal import Capability, Principal
+from dinotty.access.token_file import AgentToken
+from dinotty.access.vault import Vault
+from dinotty.errors import Ambiguous, Busy, DinottyError, LimitReached, NotFound
+
+# Each change rewrites the whole file.
+MAX_TOKENS = 1000
+# As for panes: a shorter suffix would match by accident.
+MIN_SUFFIX = 4
+
+_log = logging.getLogger(__name__)
+
+
+class AgentTokens:
+    def __init__(self, path: Path, vault: Vault, on_change: Callable[[], None]) -> None:
+        self._path = path
+        self._vault = vault
+        self._on_change = on_change
+        # Two locks, so that a keyring that waits for its password never holds up a revocation.
+        self._writing = asyncio.Lock()
+        self._storing = asyncio.Lock()
+        self._changed = asyncio.Event()
+        self._adopt(token_file.load(path))
+
+    def live(self) -> list[AgentToken]:
+        return [token for token in self._by_id.values() if not token.expired]
+
+    def identify(self, secret: str) -> Principal | None:
+        token = self._by_hash.get(digest(secret))
+        return token.principal if token and not token.expired else None
+
+    def is_live(self, principal: Principal) -> bool:
+        token = self._by_id.get(principal.id)
+        return token is not None and not token.expired
+
+    def find(self, target: str) -> AgentToken:
+        """The token with this id, or else this name, or else this id suffix."""
+        live = self.live()
+        found = (
+            [token for token in live if token.id == target]
+            or [token for token in live if token.name == target]
+            or [token for token in live if len(target) >= MIN_SUFFIX and token.id.endswith(target)]
+        )
+        if not found:
+            raise NotFound("token not found")
+        if len(found) > 1:
+            candidates = "\n".join(f"{token.id} {token.name}" for token in found)
+            raise Ambiguous(f"several tokens match:\n{candidates}")
+        return found[0]
+
+    async def create(
+        self,
+        name: str,
+        capabilities: list[Capability],
+        scopes: dict[Capability, list[str]],
+        lifetime: float | None,
+        store: bool,
+    ) -> tuple[str, AgentToken]:
+        """A new token, with its secret."""
+        secret = f"dnt_{secrets.token_hex(32)}"
+        now = time.time()
+        token = AgentToken(
+            id=f"token:{uuid.uuid4()}",
+            name=name,
+            sha256=digest(secret),
+            capabilities=capabilities,
+            scopes=scopes,
+            created_at=now,
+            expires_at=None if lifetime is None else now + lifetime,
+            stored=store,
+        )
+        # A thread cannot be cancelled, so what follows it must not be either.
+        await asyncio.shield(self._add_stored(token, secret) if store else self._add(token))
+        return secret, token
+
+    async def revoke(self, token: AgentToken) -> None:
+        await asyncio.shield(self._remove([token]))
+
+    async def stored_secret(self, name: str) -> str:
+        token = self._stored(name)
+        secret = await self._vault.get(name) if token else None
+        if token is None or secret is None or digest(secret) != token.sha256:
+            raise NotFound(f"no token is stored under the name {name!r}")
+        return secret
+
+    async def expire_forever(self) -> None:
+        """Sleep until a token expires, announce that, and clear away what is left of it."""
+        while True:
+            if expired := [token for token in self._by_id.values() if token.expired]:
+                self._on_change()
+                try:
+                    await asyncio.shield(self._remove(expired))
+                    continue
+                except DinottyError as error:
+                    _log.warning("Expired tokens are refused, but still on file: %s", error)
+            self._changed.clear()
+            ends = [token.expires_at - time.time() for token in self.live() if token.expires_at]
+            try:
+                await asyncio.wait_for(self._changed.wait(), min(ends, default=None))
+            except TimeoutError:
+                continue
+
+    def _stored(self, name: str) -> AgentToken | None:
+        return next((each for each in self.live() if each.stored and each.name == name), None)
+
+    async def _add(self, token: AgentToken) -> None:
+        async with self._writing:
+            if len(self._by_id) >= MAX_TOKENS:
+                raise LimitReached(f"there are already {MAX_TOKENS} tokens")
+            await self._save([*self._by_id.values(), token])
+
+    async def _add_stored(self, token: AgentToken, secret: str) -> None:
+        async with self._storing:
+            if self._stored(token.name):
+                raise Busy(f"a token named {token.name!r} is already stored: revoke it first")
+            await self._vault.put(token.name, secret)
+            try:
+                await self._add(token)
+            except DinottyError:
+                await self._vault.remove(token.name)
+                raise
+
+    async def _remove(self, tokens: list[AgentToken]) -> None:
+        async with self._writing:
+            await self._save([token for token in self._by_id.values() if token not in tokens])
+        for name in {token.name for token in tokens if token.stored}:
+            async with self._storing:
+                try:
+                    if not self._stored(name):
+                        await self._vault.remove(name)
+                except DinottyError as error:
+                    _log.warning("The useless secret of %r is still stored: %s", name, error)
+
+    async def _save(self, tokens: list[AgentToken]) -> None:
+        await asyncio.to_thread(token_file.save, self._path, tokens)
+        self._adopt(tokens)
+        self._changed.set()
+        self._on_change()
+
+    def _adopt(self, tokens: list[AgentToken]) -> None:
+        self._by_id = {token.id: token for token in tokens}
+        self._by_hash = {token.sha256: token for token in tokens}

@@ -1,0 +1,177 @@
+"""The operator's methods for tokens."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from msgspec import Struct
+
+from dinotty.access.principal import OWNER, Capability
+from dinotty.access.token_file import AgentToken
+from dinotty.api.declaration import Call, Done, Request, Route, about, method
+from dinotty.api.shapes import timestamp
+from dinotty.errors import Forbidden, InvalidRequest
+from dinotty.settings import Enabled
+
+# Ten years. A token that should last longer needs no expiry.
+MAX_LIFETIME = 10 * 365 * 24 * 3600
+
+_PANE_ID = re.compile(r"pane:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+Name = Annotated[str, about("What the token is called.", min_length=1, max_length=100)]
+Capabilities = Annotated[list[Capability], about("What the token may do.")]
+Scopes = Annotated[
+    dict[Capability, list[str]],
+    about("The panes to which a capability is confined. One that is left out covers all panes."),
+]
+
+
+class TokenInfo(Struct):
+    """An agent token, without its secret."""
+
+    id: Annotated[str, about("`token:<uuid>`.")]
+    name: Name
+    capabilities: Capabilities
+    scopes: Scopes
+    created_at: Annotated[str, about("RFC 3339, in UTC.")]
+    expires_at: Annotated[str | None, about("RFC 3339, in UTC, or null for never.")]
+    stored: Annotated[bool, about("Whether the secret is kept in the keyring.")]
+
+
+def _info(token: AgentToken) -> TokenInfo:
+    return TokenInfo(
+        id=token.id,
+        name=token.name,
+        capabilities=token.capabilities,
+        scopes=token.scopes,
+        created_at=timestamp(token.created_at),
+        expires_at=None if token.expires_at is None else timestamp(token.expires_at),
+        stored=token.stored,
+    )
+
+
+class CreateToken(Request, kw_only=True):
+    name: Name
+    capabilities: Capabilities
+    expires_in: (
+        Annotated[float, about("Seconds until it expires.", gt=0, le=MAX_LIFETIME)] | None
+    ) = None
+    scopes: Scopes | None = None
+    store: Annotated[bool, about("Keep the secret in the keyring, under the name.")] = False
+
+
+class NewToken(Struct):
+    """A token that was just made."""
+
+    token: Annotated[str, about("The secret, `dnt_<64 hex digits>`. It is shown only this once.")]
+    token_info: TokenInfo
+
+
+@method(
+    "token.create",
+    None,
+    Route("POST", "/api/tokens", status=201),
+    example={"name": "monitor", "capabilities": ["terminal:read"], "expiresIn": 86400},
+)
+async def create_token(call: Call, request: CreateToken) -> NewToken:
+    """Make an agent token."""
+    if not request.name.isprintable():
+        raise InvalidRequest("a token's name cannot hold control characters")
+    scopes = {}
+    for capability, targets in (request.scopes or {}).items():
+        if capability not in request.capabilities:
+            raise InvalidRequest(f"`scopes` has {capability}, which `capabilities` lacks")
+        scopes[capability] = [_pane_id(call, target) for target in targets]
+    capabilities = list(dict.fromkeys(request.capabilities))
+    secret, token = await call.services.tokens.create(
+        request.name, capabilities, scopes, request.expires_in, request.store
+    )
+    return NewToken(secret, _info(token))
+
+
+def _pane_id(call: Call, target: str) -> str:
+    """A label is resolved now, so that moving it to another pane later widens no token."""
+    if _PANE_ID.fullmatch(target):
+        return target
+    return call.finder.pane(target).id
+
+
+class Tokens(Struct):
+    """The agent tokens that are in force."""
+
+    tokens: list[TokenInfo]
+
+
+@method("token.list", None, Route("GET", "/api/tokens"), example={})
+async def list_tokens(call: Call, request: Request) -> Tokens:
+    """List the agent tokens."""
+    return Tokens([_info(token) for token in call.services.tokens.live()])
+
+
+class RevokeToken(Request, kw_only=True):
+    token_id: Annotated[str, about("A token's id, name or id suffix.")]
+
+
+@method("token.revoke", None, Route("DELETE", "/api/tokens/{token_id}"), example={"token": "build"})
+async def revoke_token(call: Call, request: RevokeToken) -> Done:
+    """Revoke an agent token. Its connections and waits end at once."""
+    tokens = call.services.tokens
+    await tokens.revoke(tokens.find(request.token_id))
+    return Done()
+
+
+class StoredToken(Request, kw_only=True):
+    name: Name
+
+
+class Secret(Struct):
+    """A token's secret."""
+
+    token: Annotated[str, about("What follows `Bearer` in an Authorization header.")]
+
+
+@method("token.secret", None, example={"name": "build"})
+async def stored_secret(call: Call, request: StoredToken) -> Secret:
+    """Read the secret of an agent token that was made with `store`. Only on the local socket."""
+    _require_owner(call)
+    return Secret(await call.services.tokens.stored_secret(request.name))
+
+
+@method("token.global", None, example={})
+async def global_secret(call: Call, request: Request) -> Secret:
+    """Read the global token. Only on the local socket."""
+    _require_owner(call)
+    return Secret(call.services.global_token.secret)
+
+
+def _require_owner(call: Call) -> None:
+    if call.principal is not OWNER:
+        raise Forbidden("secrets are given only to the owner, on the local socket")
+
+
+class Access(Struct):
+    """Who can get in."""
+
+    enabled: Enabled
+    tokens: list[TokenInfo]
+
+
+@method("access.watch", None, example={})
+async def watch_access(call: Call, request: Request) -> AsyncIterator[Access]:
+    """Follow the switch and the agent tokens: their state now, and again after each change."""
+    services = call.services
+    changed = asyncio.Event()
+    call.cleanup.enter_context(services.access_changes.heard_by(changed.set))
+
+    async def states() -> AsyncIterator[Access]:
+        told = None
+        while True:
+            changed.clear()
+            tokens = [_info(token) for token in services.tokens.live()]
+            state = Access(services.settings.current.open_api.enabled, tokens)
+            if state != told:
+                yield (told := state)
+            await changed.wait()
+
+    return states()

@@ -1,0 +1,1 @@
+"""The daemon, and its thin adapters over the catalog: HTTP, WebSockets and the control socket."""

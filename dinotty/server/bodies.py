@@ -1,0 +1,40 @@
+"""The bodies of HTTP requests and responses, which are JSON whatever `Content-Type` says."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from aiohttp import web
+
+from dinotty.errors import DinottyError, InvalidRequest
+from dinotty.server import wire
+from dinotty.server.failures import CODES
+
+_HEADERS = {
+    "Content-Type": "application/json; charset=utf-8",
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+}
+_HEADERS_BY_STATUS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
+
+
+async def read_body(request: web.Request) -> dict[str, Any]:
+    if not request.body_exists:
+        return {}
+    if (request.content_length or 0) > wire.MAX_MESSAGE:
+        raise wire.too_large()
+    try:
+        body = await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise wire.too_large() from None
+    except web.RequestPayloadError:
+        raise InvalidRequest("the request's body is cut short or badly chunked") from None
+    return wire.as_object(wire.decode(body)) if body else {}
+
+
+def reply(value: object, status: int = 200, headers: Mapping[str, str] = {}) -> web.Response:
+    return web.Response(body=wire.encode(value), status=status, headers={**_HEADERS, **headers})
+
+
+def refusal(error: DinottyError) -> web.Response:
+    status = CODES[error.code].http
+    return reply({"error": error.message}, status, _HEADERS_BY_STATUS.get(status, {}))

@@ -1,0 +1,106 @@
+"""Who sent an HTTP request, and whether another site's page could have made them send it."""
+
+from enum import Flag, auto
+
+import msgspec
+from aiohttp import web
+
+from dinotty.access.digest import digest
+from dinotty.access.principal import GLOBAL, Principal
+from dinotty.api.declaration import Done, Request
+from dinotty.api.services import Services
+from dinotty.errors import Forbidden, InvalidRequest, Unauthenticated
+from dinotty.server.bodies import read_body, reply
+
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+
+
+class Carrier(Flag):
+    """Where a request may have its credential."""
+
+    HEADER = auto()
+    COOKIE = auto()
+    QUERY = auto()
+
+
+class Login(Request, kw_only=True):
+    """The global token, unless it is in the Authorization header, or a viewer link's code."""
+
+    token: str | None = None
+    code: str | None = None
+
+
+class Credentials:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._global_hash = digest(services.global_token.secret)
+        port = services.addresses.port
+        self._hosts = {f"{name}:{port}" for name in _LOOPBACK_NAMES}
+        if port == 80:
+            self._hosts.update(_LOOPBACK_NAMES)
+        self._origins = {f"http://{host}" for host in self._hosts}
+        # Browsers share a host's cookies among its ports, where other daemons may be.
+        self.cookie_name = f"dinotty_session_{port}"
+
+    def check_site(self, request: web.Request) -> None:
+        """A foreign Host is DNS rebinding, and a foreign Origin is another site's script."""
+        if request.headers.get("Host", "").lower() not in self._hosts:
+            raise Forbidden("the Host header must be localhost, 127.0.0.1 or [::1], with the port")
+        origin = request.headers.get("Origin")
+        if origin is not None and origin.lower() not in self._origins:
+            raise Forbidden("requests from another Origin are refused")
+
+    def identify(self, request: web.Request, carriers: Carrier) -> Principal:
+        if (token := _bearer(request)) is not None:
+            return self._holder(token)
+        if Carrier.QUERY in carriers and "token" in request.query:
+            return self._holder(request.query["token"])
+        if Carrier.COOKIE in carriers and self.cookie_name in request.cookies:
+            return self._session(request)
+        raise Unauthenticated("a token is needed: send `Authorization: Bearer <token>`")
+
+    async def log_in(self, request: web.Request) -> web.Response:
+        """Trade the global token, or a one-time code, for the session cookie."""
+        try:
+            login = msgspec.convert(await read_body(request), Login)
+        except msgspec.ValidationError as error:
+            raise InvalidRequest(str(error)) from None
+        if login.code is not None:
+            if not self._services.sessions.redeem(login.code):
+                raise Unauthenticated("the code is wrong, used or expired")
+        elif self._holder(login.token or _bearer(request) or "") is not GLOBAL:
+            raise Forbidden("only the global token starts a session")
+        response = reply(Done())
+        cookie = self._services.sessions.start()
+        response.set_cookie(self.cookie_name, cookie, httponly=True, samesite="Strict")
+        return response
+
+    async def log_out(self, request: web.Request, principal: Principal) -> web.Response:
+        """End the session whose cookie this is."""
+        if not principal.is_operator:
+            raise Forbidden("only the operator has a session to end")
+        self._services.sessions.end(principal)
+        response = reply(Done())
+        response.del_cookie(self.cookie_name)
+        return response
+
+    def _holder(self, token: str) -> Principal:
+        if digest(token) == self._global_hash:
+            return GLOBAL
+        if principal := self._services.tokens.identify(token):
+            return principal
+        raise Unauthenticated("the token is wrong, revoked or expired")
+
+    def _session(self, request: web.Request) -> Principal:
+        principal = self._services.sessions.identify(request.cookies[self.cookie_name])
+        if principal is None:
+            raise Unauthenticated("the session has ended")
+        only_reads = request.method == "GET" and "Upgrade" not in request.headers
+        if not only_reads and "Origin" not in request.headers:
+            raise Forbidden("with the session cookie, this needs an Origin header")
+        return principal
+
+
+def _bearer(request: web.Request) -> str | None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None

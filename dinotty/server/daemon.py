@@ -1,0 +1,162 @@
+"""Puts a daemon together from its home folder, serves it, and takes it apart in order."""
+
+import asyncio
+import gc
+import logging
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from dinotty import settings
+from dinotty.access.audit import AuditLog
+from dinotty.access.changes import Changes
+from dinotty.access.gate import Gate
+from dinotty.access.grants import Grants
+from dinotty.access.live_settings import LiveSettings
+from dinotty.access.sessions import Sessions
+from dinotty.access.tokens import AgentTokens
+from dinotty.access.vault import Vault
+from dinotty.api.services import Addresses, Services
+from dinotty.errors import Busy, DinottyError, InvalidRequest
+from dinotty.server import ports
+from dinotty.server.control import serve_local, serve_tls, tls_context
+from dinotty.server.http import serve_http
+from dinotty.workspace import Workspace
+from dinotty_platform import event_loop, files, paths
+
+# Time for the calls that a stop ended to say so, before their connections close.
+LAST_WORDS = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    # None takes the one in the settings, and 0 any that is free.
+    port: int | None = None
+    # HOST:PORT for remote clients, which needs the three files.
+    listen: str | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    access_file: Path | None = None
+
+
+class _Remote:
+    """What the TLS listener needs, all of it checked before the port is opened."""
+
+    def __init__(self, options: Options, changes: Changes) -> None:
+        if not (options.listen and options.tls_cert and options.tls_key and options.access_file):
+            raise InvalidRequest(
+                "--listen, --tls-cert, --tls-key and --access-file only work all together: "
+                "remote clients are never served in cleartext or without tokens"
+            )
+        self.context = tls_context(options.tls_cert, options.tls_key)
+        self.grants = Grants(options.access_file, changes.announce)
+        self.listener = ports.listen_on(options.listen)
+        self.address = f"{options.listen.rpartition(':')[0]}:{ports.port_of(self.listener)}"
+
+
+class Daemon:
+    """Serves from entry to exit, on the loop of whichever thread enters it.
+
+    Entering raises Busy if the home already has a daemon, and another DinottyError for whatever
+    else prevents the start.
+    """
+
+    services: Services
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._stack = AsyncExitStack()
+
+    @property
+    def url(self) -> str:
+        return self.services.addresses.url
+
+    @property
+    def stop_requested(self) -> asyncio.Event:
+        """Set by `daemon.stop`. The host is then to leave the `async with`."""
+        return self.services.stop_requested
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            try:
+                await self._start(stack)
+            except OSError as error:
+                raise DinottyError(f"the daemon cannot start: {error}") from None
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        async with self._stack:
+            self.services.gate.close()
+            await asyncio.sleep(LAST_WORDS)
+
+    async def _start(self, stack: AsyncExitStack) -> None:
+        options, changes, home = self._options, Changes(), Path(paths.home())
+        files.make_private_folder(home)
+        try:
+            stack.enter_context(files.lock(home / "daemon.lock"))
+        except BlockingIOError:
+            raise Busy(f"a daemon is already running for {home}") from None
+
+        config = LiveSettings(home / settings.FILE_NAME, changes.announce)
+        vault = Vault(home)
+        tokens = AgentTokens(home / "tokens.json", vault, changes.announce)
+        sessions = Sessions(changes.announce)
+        is_live = {"agent": tokens.is_live, "session": sessions.is_live}
+        remote = None
+        if options.listen or options.tls_cert or options.tls_key or options.access_file:
+            remote = _Remote(options, changes)
+            stack.enter_context(remote.listener)
+            is_live["remote"] = remote.grants.is_live
+        gate = Gate(lambda: config.current.open_api.enabled, is_live)
+        stack.enter_context(changes.heard_by(gate.review))
+
+        port = config.current.port if options.port is None else options.port
+        listeners = [stack.enter_context(each) for each in ports.listen_on_loopback(port)]
+        addresses = Addresses(
+            home=home,
+            socket=paths.control_address(str(home)),
+            port=ports.port_of(listeners[0]),
+            tls=remote.address if remote else None,
+        )
+        global_token = await vault.global_token()
+        workspace = Workspace(
+            home / "daemon.scratch", addresses.socket, lambda: config.current.shell
+        )
+        stack.push_async_callback(workspace.close)
+        self.services = services = Services(
+            workspace=workspace,
+            gate=gate,
+            audit=AuditLog(home / "audit.log"),
+            settings=config,
+            global_token=global_token,
+            tokens=tokens,
+            sessions=sessions,
+            access_changes=changes,
+            addresses=addresses,
+        )
+
+        stack.callback(asyncio.create_task(tokens.expire_forever()).cancel)
+        await stack.enter_async_context(serve_local(services))
+        await stack.enter_async_context(serve_http(services, listeners))
+        if remote:
+            tls = serve_tls(services, remote.listener, remote.context, remote.grants)
+            await stack.enter_async_context(tls)
+
+
+def run_daemon(options: Options) -> int:
+    """Serve in the foreground until asked to stop. Raises DinottyError if it cannot start."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    event_loop.run(_serve(options))
+    return 0
+
+
+async def _serve(options: Options) -> None:
+    async with Daemon(options) as daemon:
+        event_loop.on_termination(daemon.stop_requested.set)
+        gc.freeze()  # What the imports made stays for good, and would lengthen every collection.
+        tls = daemon.services.addresses.tls
+        also = f" and tls://{tls}" if tls else ""
+        print(f"Dinotty is listening on {daemon.url}{also}", flush=True)
+        await daemon.stop_requested.wait()

@@ -1,0 +1,67 @@
+"""Every HTTP route: the catalog's, and the few that are not methods. Closed, unless listed open."""
+
+from collections.abc import Awaitable, Callable
+from functools import cache, partial
+
+from aiohttp import web
+
+from dinotty.access.principal import Principal
+from dinotty.api.catalog import METHODS
+from dinotty.api.declaration import Method, Route
+from dinotty.api.dispatch import dispatch
+from dinotty.api.services import Services
+from dinotty.errors import InvalidRequest, TooLarge
+from dinotty.server import openapi
+from dinotty.server.bodies import read_body, reply
+from dinotty.server.credentials import Carrier, Credentials
+from dinotty.server.websockets import serve_control, serve_events
+
+ClosedHandler = Callable[[web.Request, Principal], Awaitable[web.StreamResponse]]
+
+
+def open_routes(services: Services, credentials: Credentials) -> list[web.RouteDef]:
+    """What anyone on this computer may ask for, without a credential."""
+    document = cache(partial(openapi.document, services.addresses.url, credentials.cookie_name))
+
+    async def describe(request: web.Request) -> web.Response:
+        return reply(document())
+
+    return [web.get("/openapi.json", describe), web.post("/api/auth", credentials.log_in)]
+
+
+def closed_routes(services: Services, credentials: Credentials) -> list[web.RouteDef]:
+    def closed(
+        verb: str,
+        path: str,
+        handler: ClosedHandler,
+        carriers: Carrier = Carrier.HEADER | Carrier.COOKIE,
+    ) -> web.RouteDef:
+        async def admit(request: web.Request) -> web.StreamResponse:
+            return await handler(request, credentials.identify(request, carriers))
+
+        return web.route(verb, path, admit)
+
+    return [
+        *(
+            closed(route.verb, route.path, partial(_call, services, method, route))
+            for method in METHODS.values()
+            for route in method.routes
+        ),
+        closed("DELETE", "/api/auth", credentials.log_out),
+        closed("GET", "/ws/control", partial(serve_control, services)),
+        closed(
+            "GET", "/ws/events", partial(serve_events, services), Carrier.HEADER | Carrier.QUERY
+        ),
+    ]
+
+
+async def _call(
+    services: Services, method: Method, route: Route, request: web.Request, principal: Principal
+) -> web.Response:
+    try:
+        body = await read_body(request)
+    except (InvalidRequest, TooLarge):
+        services.gate.check(principal, switched=route.switched)  # That refusal comes first.
+        raise
+    params = {**request.query, **body, **request.match_info}
+    return reply(await dispatch(services, principal, method, params, route), route.status)

@@ -1,0 +1,47 @@
+"""JSON as it goes over every transport."""
+
+import codecs
+import json
+from typing import Any
+
+import msgspec
+
+from dinotty.errors import InvalidRequest, TooLarge
+
+# Room for the longest command (1 MiB) even if JSON spells each character with six.
+MAX_MESSAGE = 8 * 1024 * 1024
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder().decode
+
+
+def too_large(limit: int = MAX_MESSAGE) -> TooLarge:
+    return TooLarge(
+        f"the request is larger than the limit of {limit / 2**20:g} MiB ({limit} bytes)"
+    )
+
+
+def encode(value: object) -> bytes:
+    try:
+        return _encode(value)
+    except UnicodeEncodeError:
+        # The name of a folder or program need not be UTF-8, and must not spoil a whole listing.
+        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode(errors="replace")
+
+
+def decode(data: bytes) -> Any:
+    try:
+        return _decode(data.removeprefix(codecs.BOM_UTF8).decode())
+    except UnicodeDecodeError as error:
+        raise InvalidRequest(f"the request is not UTF-8 (byte {error.start})") from None
+    except msgspec.DecodeError as error:
+        reason = str(error).removeprefix("JSON is malformed: ")
+        raise InvalidRequest(f"the request is not valid JSON: {reason}") from None
+    except RecursionError:
+        raise InvalidRequest("the request's JSON is nested too deeply") from None
+
+
+def as_object(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InvalidRequest("the request must be a JSON object")
+    return value

@@ -1,0 +1,109 @@
+"""`config.toml`: what it may hold, and changes to it that keep whatever a person wrote there."""
+
+import codecs
+import os
+from collections.abc import Mapping, MutableMapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from dinotty.edited_file import FORMAT_VERSION, parse_toml, read_text
+from dinotty.errors import DinottyError, InvalidRequest
+from dinotty_platform.files import write_private
+
+FILE_NAME = "config.toml"
+DEFAULT_PORT = 8999
+
+Version = Annotated[int, Meta(ge=1, le=FORMAT_VERSION, description="The file's format.")]
+Enabled = Annotated[bool, Meta(description="The switch: opens the Open API and agent tokens.")]
+Port = Annotated[int, Meta(ge=0, le=65535, description="The HTTP port, from the next start on.")]
+Shell = Annotated[str, Meta(min_length=1, description="The name or path of new panes' shell.")]
+Url = Annotated[str, Meta(pattern="^(tls|ssh)://.", description="tls://HOST:PORT or ssh://HOST.")]
+TokenFile = Annotated[str, Meta(description="The file with the token for a tls:// host.")]
+TlsCa = Annotated[str, Meta(description="The CA certificate that vouches for a tls:// host.")]
+
+
+class OpenApi(Struct, forbid_unknown_fields=True):
+    """The Open API's settings."""
+
+    enabled: Enabled = False
+
+
+class Host(Struct, forbid_unknown_fields=True):
+    """Another daemon, saved under a name."""
+
+    url: Url
+    token_file: TokenFile | None = None
+    tls_ca: TlsCa | None = None
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    """Everything in config.toml, with defaults for what it leaves out."""
+
+    version: Version = FORMAT_VERSION
+    port: Port = DEFAULT_PORT
+    shell: Shell | None = None
+    open_api: OpenApi = field(default_factory=OpenApi)
+    hosts: dict[str, Host] = {}
+
+
+def load(path: Path) -> Settings:
+    return parse_toml(path, _text(path), Settings)
+
+
+def update(path: Path, changes: Mapping[str, Any]) -> None:
+    """Merge changes into the file as it is now. None removes a key. Blocks until it is on disk."""
+    while True:
+        before = _text(path)
+        parse_toml(path, before, Settings)
+        after = _merged(before, changes)
+        if after == before:
+            return
+        if _text(path) == before:  # or else a person saved it just now
+            break
+    try:
+        write_private(path, _encode_like(path, after))
+    except OSError as error:
+        raise DinottyError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _text(path: Path) -> str:
+    return read_text(path) if os.path.lexists(path) else ""
+
+
+def _merged(text: str, changes: Mapping[str, Any]) -> str:
+    import tomlkit  # Slow to import, and only a change needs it.
+
+    if "version" not in tomlkit.parse(text):
+        text = f"version = {FORMAT_VERSION}\n{text}"
+    document = tomlkit.parse(text)
+    _merge(document, changes)
+    merged = tomlkit.dumps(document)
+    try:
+        msgspec.toml.decode(merged, type=Settings)
+    except msgspec.DecodeError as error:
+        raise InvalidRequest(f"the settings would not be valid: {error}") from None
+    return merged
+
+
+def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if value is None:
+            table.pop(key, None)
+        elif isinstance(value, Mapping):
+            inner = table.get(key, {})
+            _merge(inner, value)
+            if value and key not in table:
+                table[key] = inner
+        elif table.get(key) != value:
+            table[key] = value
+
+
+def _encode_like(path: Path, text: str) -> bytes:
+    """The text with the byte order mark and line ends that the file has now."""
+    present = path.read_bytes() if path.exists() else b""
+    if b"\r\n" in present:
+        text = text.replace("\n", "\r\n")
+    return text.encode("utf-8-sig" if present.startswith(codecs.BOM_UTF8) else "utf-8")
