@@ -1,0 +1,74 @@
+"""Runs, tests or checks Dinotty from a checkout, with nothing installed but Python.
+
+    python dev.py run [ARGUMENTS]     the `dinotty` command
+    python dev.py test [ARGUMENTS]    pytest
+    python dev.py check               ruff, mypy and import-linter
+
+The first use makes `.venv` from the lock files; later ones bring it up to date when they change.
+"""
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = Path(sysconfig.get_path("scripts", "venv", {"base": str(VENV)}))
+PYTHON = str(PROGRAMS / "python")
+OLDEST_PYTHON = (3, 11)
+CHECKS = [
+    ["ruff", "check"],
+    ["ruff", "format", "--check"],
+    *(["mypy", "--platform", system] for system in ("linux", "darwin", "win32")),
+    ["lint-imports"],
+]
+
+
+def install(lock: str) -> None:
+    inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "hatch_build.py"]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()
+    stamp = VENV / f"{lock}.installed"
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"Installing {lock} into {VENV}", file=sys.stderr)
+    if not VENV.exists():
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "--requirement", lock, "--editable", "."], cwd=ROOT, check=True)
+    stamp.write_text(digest)
+
+
+def hand_over(program: str, *arguments: str) -> int:
+    """Become the program, so that signals reach it; Windows can only wait for it."""
+    command = [str(PROGRAMS / program), *arguments]
+    if os.name != "nt":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(command)
+
+
+def main(action: str = "", *arguments: str) -> "int | str":
+    if sys.version_info[:2] < OLDEST_PYTHON:
+        return "Dinotty needs Python 3.11 or newer."
+    if action == "run":
+        install("requirements.lock")
+        return hand_over("dinotty", *arguments)
+    if action not in ("test", "check"):
+        return __doc__
+    install("requirements-dev.lock")
+    os.chdir(ROOT)
+    if action == "test":
+        return hand_over("python", "-m", "pytest", *(arguments or ("--numprocesses", "3")))
+    return max(subprocess.call([str(PROGRAMS / name), *rest]) for name, *rest in CHECKS)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Setting up {VENV} failed: {error}")
