@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dinotty.terminal.emulator import emulate
 from dinotty.terminal.pen import Pen, pen_after, switch
+from dinotty.terminal.progress import drop_old_states
 from dinotty.terminal.row import Row
 from dinotty.terminal.scanner import INERT, SGR
 from dinotty.terminal.screen import Screen
@@ -14,6 +15,8 @@ SMALL = 512
 
 _TEXT_BYTES = bytes([0x09, 0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)])
 _OTHER_ESCAPE = re.compile(rb"\x1b(?!" + SGR + b"|" + INERT + rb"|\\)")
+# A file with CRLF line ends gets a second CR from the PTY; ConPTY sends only one before many LFs.
+_LINE_ENDS = re.compile(rb"\r(?:\r\n|\n\n)\n*")
 _C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _INERT = re.compile(rf"\x1b(?:{INERT.decode()})")
 _ESCAPE = re.compile(rf"\x1b(?:\[[0-9;:]*m|{INERT.decode()})")
@@ -42,10 +45,6 @@ def is_simple(data: bytes) -> bool:
 
 def strip_escapes(text: str) -> str:
     return _ESCAPE.sub("", text) if "\x1b" in text else text
-
-
-def row_text(row: Row) -> str:
-    return row.text() if row.wrapped else row.text() + "\n"
 
 
 class Chunk:
@@ -97,17 +96,23 @@ def _simplify(data: bytes, pen: Pen, shape: Shape) -> bytes:
     """Simple lines that look the same as these, and leave the same pen."""
     if is_simple(data):
         return data
-    if b"\r\r\n" in data:  # a file with CRLF line ends, after the PTY has added a CR of its own
-        return _simplify(re.sub(rb"\r\r+\n", b"\r\n", data), pen, shape)
+    data = _LINE_ENDS.sub(lambda ends: b"\r\n" * ends[0].count(b"\n"), data)
+    return _emulate_hard_lines(drop_old_states(data, shape.columns, starts_line=True), pen, shape)
+
+
+def _emulate_hard_lines(data: bytes, pen: Pen, shape: Shape) -> bytes:
+    if is_simple(data):
+        return data
     middle = data.rfind(b"\r\n", 0, len(data) // 2) + 2
     if middle < 2:
         middle = data.find(b"\r\n") + 2
     if len(data) > SMALL and middle < len(data):
         first, second = data[:middle], data[middle:]
-        return _simplify(first, pen, shape) + _simplify(second, pen_after(pen, first), shape)
+        second = _emulate_hard_lines(second, pen_after(pen, first), shape)
+        return _emulate_hard_lines(first, pen, shape) + second
     rows: list[Row] = []
     screen = shape.kind(shape.columns, shape.lines, rows.append)
     screen.pen = pen
     emulate(screen, data.decode(errors="replace"))
     screen.scroll_to_cursor()
-    return (switch(pen, "") + "".join(map(row_text, rows)) + switch("", screen.pen)).encode()
+    return (switch(pen, "") + "".join(map(Row.text, rows)) + switch("", screen.pen)).encode()

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 
+from pyte.modes import IRM
+
 from dinotty.terminal import osc, queries
 from dinotty.terminal.display import Display
 from dinotty.terminal.emulator import affects_screen, split_csi
@@ -50,6 +52,8 @@ class Controls:
         elif drawn:
             if name == "!p":
                 self.modes.soft_reset()
+            elif name in ("h", "l") and IRM in numbers:
+                display.inserting = name == "h"
             display.take_rare(control)
         elif name == " q" and numbers[0] <= 6:
             self.modes.cursor_style = numbers[0]
@@ -99,7 +103,7 @@ class Controls:
 
     def _reset(self) -> None:
         self.modes = Modes()
-        self._display.alternate = False
+        self._display.alternate = self._display.inserting = False
         self._display.take_rare(b"\x1bc")
         self._records.clear()
         self._note_status()

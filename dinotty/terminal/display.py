@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable
 
 from dinotty.terminal.lane import Lane
+from dinotty.terminal.progress import drop_old_states
 from dinotty.terminal.screen import Screen
 from dinotty.terminal.scrollback import Scrollback
 from dinotty.terminal.transcript import Transcript
 
 # A rare control may fill the screen, so it counts as this many bytes of ordinary drawing.
 RARE_COST = 256
+# Lines of more bytes than this, on average, may be progress bars with many states each.
+LONG_LINE = 256
 
 # xterm.js takes these for 8-bit controls, through which a query could reach a viewer.
 _C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
@@ -19,21 +22,25 @@ class Display:
     def __init__(self, columns: int, rows: int, *, fast: bool) -> None:
         self.columns, self.rows = columns, rows
         self.alternate = False
+        self.inserting = False  # true whenever insert mode may be on
         self.relay: Callable[[bytes], None] | None = None
         self.scrollback = Scrollback(columns)
         self._fast = fast
-        target = (Screen(columns, rows, self.scrollback.add_row), self.scrollback)
-        self._lane = Lane(rows, lambda: target, fast=fast)
+        self._lane = Lane(
+            rows, self.scrollback, lambda spool: Screen(columns, rows, spool.add_row), fast
+        )
         self._transcripts: list[Transcript] = []
         self._lanes = [self._lane]  # the screen's, then those of the transcripts
         self._relayed: list[bytes] = []
 
     def take_lines(self, data: bytes) -> None:
-        count = data.count(b"\n")
-        for lane in self._lanes[:1] if self.alternate else self._lanes:
-            lane.add_lines(data, count)
         if self.relay:
             self._relayed.append(data)
+        count = data.count(b"\n")
+        if len(data) > (count + 1) * LONG_LINE and self._fast and not self.inserting:
+            data = drop_old_states(data, self.columns, starts_line=False)
+        for lane in self._lanes[:1] if self.alternate else self._lanes:
+            lane.add_lines(data, count)
 
     def take_moves(self, data: bytes, cost: int = 0) -> None:
         for lane in self._lanes[:1] if self.alternate else self._lanes:
@@ -92,6 +99,7 @@ class Display:
             straddling = self.scrollback.take_open_line()
             screen.rows[:0] = straddling
             screen.cursor.y += len(straddling)
+            screen.straddles = screen.straddles and not straddling
         self.columns = self.scrollback.columns = columns
         self.rows = self._lane.rows = rows
         screen.resize(rows, columns)

@@ -6,8 +6,8 @@ The sequences are those of ECMA-48 and "XTerm Control Sequences".
 
 import re
 from collections.abc import Callable
-from functools import cache
 
+from dinotty.terminal.page import Page
 from dinotty.terminal.screen import Screen
 
 # xterm's own bound on a parameter, which keeps a count of 2147483647 from costing anything.
@@ -84,7 +84,7 @@ _Operation = tuple[Callable[..., None], tuple[object, ...]]
 
 
 def emulate(screen: Screen, text: str) -> None:
-    operations = _operations(type(screen))
+    operations = _OPERATIONS[type(screen)]
     draw = screen.draw
     parts = _CONTROL.split(text)
     pairs = iter(parts)
@@ -143,4 +143,4 @@ class _Operations(dict[str, _Operation]):
         return operation
 
 
-_operations: Callable[[type[Screen]], _Operations] = cache(_Operations)
+_OPERATIONS = {kind: _Operations(kind) for kind in (Screen, Page)}

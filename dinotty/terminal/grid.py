@@ -41,10 +41,12 @@ class Grid(pyte.Screen):
 
     def __init__(self, columns: int, lines: int, keep: Callable[[Row], None]) -> None:
         """`keep` is given each row that scrolls off the top."""
-        self.keep = keep
+        self._keep = keep
+        self.straddles = False  # the first row goes on with a line that has partly scrolled off
         super().__init__(columns, lines)
 
     def reset(self) -> None:
+        self._end_straddling_line()
         self.rows = [Row() for _ in range(self.lines)]
         self.pen: Pen = ""
         self.translation: str | None = None  # the character set in use, unless it is ASCII
@@ -131,7 +133,7 @@ class Grid(pyte.Screen):
     def _attach(self, character: str) -> bool:
         """Add a character that takes no room to the cell before the cursor, unless that is full."""
         row, x = self.rows[self.cursor.y], self.cursor.x
-        if not x:
+        if not x or (x == row.indent and not row.extent()):
             if len(row.lead) >= MAX_CELL_LENGTH:
                 return False
             row.lead += character
@@ -210,17 +212,27 @@ class Grid(pyte.Screen):
             self._scrolled_off(row)
 
     def scroll_down(self, count: int = 0) -> None:
-        self._roll(self.region[0], count or 1)
+        self._displace(self.region[0], count or 1)
 
     def insert_lines(self, count: int | None = None) -> None:
         if self._in_region():
-            self._roll(self.cursor.y, count or 1)
+            self._displace(self.cursor.y, count or 1)
             self.cursor.x = 0
 
     def delete_lines(self, count: int | None = None) -> None:
         if self._in_region():
-            self._roll(self.cursor.y, -(count or 1))
+            self._displace(self.cursor.y, -(count or 1))
             self.cursor.x = 0
+
+    def _displace(self, top: int, count: int) -> None:
+        self._part_before(top)
+        self._roll(top, count)
+
+    def _part_before(self, y: int) -> None:
+        if y:
+            self.rows[y - 1].wrapped = False
+        else:
+            self._end_straddling_line()
 
     def _in_region(self) -> bool:
         top, bottom = self.region
@@ -235,6 +247,15 @@ class Grid(pyte.Screen):
         del self.rows[gone : gone + size]
         self.rows[new:new] = self._erased_rows(size)
         return rows
+
+    def keep(self, row: Row) -> None:
+        self.straddles = row.wrapped
+        self._keep(row)
+
+    def _end_straddling_line(self) -> None:
+        """The first row is about to go, and the next to take its place begins a line of its own."""
+        if self.straddles:
+            self.keep(Row())
 
     def _scrolled_off(self, row: Row) -> None:
         self.keep(row)
@@ -293,16 +314,16 @@ class Grid(pyte.Screen):
         end = min(x + 1, self.columns) if how == 1 else self.columns
         if start < end:
             row.wrapped = row.wrapped and how == 1
-            # Erasing nothing must not take a byte order mark from the text that follows it.
-            lead = "" if how or row.extent() else row.lead
             row.erase(start, end, self.pen and background(self.pen))
-            row.lead = row.lead or lead
 
     def erase_in_display(self, how: int = 0, *args: Any, **kwargs: Any) -> None:
-        y = self.cursor.y
         if how > 2:
             return
-        start, end = ((y + 1, self.lines), (0, y), (0, self.lines))[how]
+        y = self.cursor.y
+        below = y + 1 if self.cursor.x else y
+        start, end = ((below, self.lines), (0, y), (0, self.lines))[how]
+        if not start:
+            self._end_straddling_line()
         self.rows[start:end] = self._erased_rows(end - start)
         if how < 2:
             self.erase_in_line(how)

@@ -29,7 +29,7 @@ _SEQUENCE = re.compile(b"\x1b" + SEQUENCE.encode())
 
 
 class Bookmark:
-    """A point in the stream, which learns the size and cursor that the screen had there."""
+    """A point in the stream, which learns where the cursor was at that point."""
 
     __slots__ = ("_lane", "_place")
 
@@ -48,12 +48,13 @@ class Bookmark:
 
 class Lane:
     def __init__(
-        self, rows: int, make_screen: Callable[[], tuple[Screen, Spool]], *, fast: bool
+        self, rows: int, spool: Spool, make_screen: Callable[[Spool], Screen], fast: bool
     ) -> None:
         self.rows = rows
         self.due = False  # so much waits that `step` should be called until this is false
+        self._spool = spool
         self._make_screen = make_screen
-        self._target: tuple[Screen, Spool] | None = None
+        self._screen: Screen | None = None
         self._fast = fast
         # Output with its number of line feeds; moves count none, so that they are never skipped.
         self._queue: deque[tuple[bytes, int] | Bookmark] = deque()
@@ -65,6 +66,10 @@ class Lane:
     @property
     def size(self) -> int:
         return self._run_size + self._cost
+
+    @property
+    def has_screen(self) -> bool:
+        return self._screen is not None
 
     def add_lines(self, data: bytes, count: int) -> None:
         self._run.append(data)
@@ -99,21 +104,21 @@ class Lane:
 
     def only_lines(self) -> bytes | None:
         """All the output so far, if it is nothing but lines and none has reached a screen."""
-        return None if self._target or self._queue else b"".join(self._run)
+        return None if self._screen or self._queue else b"".join(self._run)
 
     def settle(self) -> Screen:
         """The screen, with all the output so far on it."""
         while self._queue or self._run:
             self.step(keep_tail=False)
-        return self._open()[0]
+        return self._open()
 
-    def _open(self) -> tuple[Screen, Spool]:
-        self._target = self._target or self._make_screen()
-        return self._target
+    def _open(self) -> Screen:
+        self._screen = self._screen or self._make_screen(self._spool)
+        return self._screen
 
     def step(self, *, keep_tail: bool = True) -> None:
         """Do a short piece of the waiting work."""
-        screen, spool = self._open()
+        screen = self._open()
         queue = self._queue
         if not queue:
             self._close_run()
@@ -122,7 +127,7 @@ class Lane:
             entry.reach(screen)
         elif entry[1] <= self.rows or not (self._fast and screen.takes_plain_lines()):
             self._emulate(screen, *entry, STEP)
-        elif not (screen.is_at_fresh_line() and (cut := self._skip(screen, spool, *entry))):
+        elif not (screen.is_at_fresh_line() and (cut := self._skip(screen, *entry))):
             self._emulate(screen, *entry, min(entry[0].find(b"\r\n") + 2, STEP))
         elif keep_tail and not queue and not self._run and len(cut[0]) < MAX_BATCH:
             self._run, self._run_size, self._run_lines = [cut[0]], len(cut[0]), cut[1]
@@ -133,17 +138,15 @@ class Lane:
             self._cost = 0
             self.due = self.due and bool(self._run)
 
-    def _skip(
-        self, screen: Screen, spool: Spool, data: bytes, count: int
-    ) -> tuple[bytes, int] | None:
+    def _skip(self, screen: Screen, data: bytes, count: int) -> tuple[bytes, int] | None:
         """Send all but the last screenful straight to the spool, and return that screenful."""
-        end = data.rfind(b"\r\n", 0, len(data.rsplit(b"\n", self.rows - 1)[0]) + 1) + 2
+        end = data.rfind(b"\r\n", 0, len(data.rsplit(b"\n", self.rows)[0]) + 1) + 2
         if end < 2:
             return None
         skipped, tail = data[:end], data[end:]
         tail_count = tail.count(b"\n")
         screen.scroll_to_cursor()
-        spool.add_lines(skipped, count - tail_count, screen)
+        self._spool.add_lines(skipped, count - tail_count, screen)
         screen.pen = pen_after(screen.pen, skipped)
         return tail, tail_count
 

@@ -5,71 +5,48 @@ the pane does. A program that only returns the carriage means the start of its l
 the pane may be, and there a page does what the program meant rather than what a screen would.
 """
 
-from dinotty.terminal.row import BLANK, Row
+from dinotty.terminal.row import Row
 from dinotty.terminal.screen import Screen
 
 
 class Page(Screen):
     _flow: Row | None = None  # the cursor's row, if it got there by writing along the line
     _returning = False  # the carriage was returned on a row that continues a line
-    _indent: tuple[Row, int] | None = None  # the row and column at which the transcript began
 
     def begin(self, x: int, y: int) -> None:
         """Start at this place on the pane's screen, below rows that belong to other commands."""
         self.cursor.x, self.cursor.y = x, y
-        if x:
-            self._indent = (self.rows[y], x)
+        self.rows[y].indent = x
         for row in self.rows[:y]:
             row.foreign = ""
 
     def follow(self, screen: Screen) -> None:
         """Take the screen's new size, and keep the cursor on the same row as the screen's."""
-        own = next((y for y, row in enumerate(self.rows) if not _is_foreign(row)), 0)
-        own = min(own, self.cursor.y)
-        indent = self._indent[1] if self._indent and self._indent[0] is self.rows[own] else 0
-        del self.rows[:own]
-        self.cursor.y -= own
-        keep, scrolled = self.keep, list[Row]()
-        self.keep = scrolled.append
+        cursor = self.cursor
+        flowing = self.rows[cursor.y] is self._flow or not self.rows[cursor.y].wrapped
+        cursor.y -= sum(row.is_foreign() for row in self.rows[: cursor.y])
+        self.rows = self._filled([row for row in self.rows if not row.is_foreign()])
         self.resize(screen.lines, screen.columns)
-        self.keep = keep
-        self._indent = ((scrolled or self.rows)[0], indent) if indent else None
-        for row in scrolled:
-            keep(row)
-        self._flow = self.rows[self.cursor.y]
-        if screen.primary is None:
-            self._align(screen)
-
-    def _align(self, screen: Screen) -> None:
+        self._flow = self.rows[cursor.y] if flowing else None
         # ConPTY may now repaint the whole screen; what it repeats of other commands is no output.
-        for shown in reversed(screen.rows[: max(screen.cursor.y - self.cursor.y, 0)]):
+        above = 0 if screen.primary or self.straddles else max(screen.cursor.y - cursor.y, 0)
+        for shown in reversed(screen.rows[:above]):
             if not self.rows[-1].is_blank():
                 break
-            row = Row()
-            row.foreign = shown.shown()
-            self.rows = [row, *self.rows[:-1]]
-            self.cursor.y += 1
-
-    def text_of(self, row: Row) -> str:
-        """A row's part of the transcript, with its line end."""
-        if _is_foreign(row):
-            return ""
-        start = 0
-        if self._indent and row is self._indent[0]:
-            start = min(self._indent[1], len(row.cells))
-            if row.cells[:start].count(BLANK) < start:
-                start = 0
-        return row.text(start) if row.wrapped else row.text(start) + "\n"
+            self.rows = [Row(), *self.rows[:-1]]
+            self.rows[0].foreign = shown.shown()
+            cursor.y += 1
 
     def text(self) -> str:
+        """The rows down to the cursor or the last that was written, whichever is lower."""
         rows, cursor = self.rows, self.cursor
         last = self.lines - 1
         while last > cursor.y and rows[last].is_blank():
             last -= 1
         row = rows[last]
-        still_open = last == cursor.y and cursor.x >= row.extent()
-        text = "".join(map(self.text_of, rows[: last + 1]))
-        if _is_foreign(row) or (row.ended and not row.is_blank() and not still_open):
+        text = "".join(map(Row.text, rows[: last + 1]))
+        at_its_end = last == cursor.y and cursor.x >= row.extent()
+        if row.is_foreign() or (row.ended and not at_its_end):
             return text
         return text.removesuffix("\n")
 
@@ -94,7 +71,10 @@ class Page(Screen):
         self._returning = False
         cursor = self.cursor
         row, start = self.rows[cursor.y], self.line_start()
-        if cursor.x or row is not self._flow or _forced_wrap(row, character):
+        if cursor.x or row is not self._flow or start == cursor.y:
+            return
+        if _forced_wrap(row, character):
+            self._flow = None
             return
         cursor.y = start
         self._flow = self.rows[start]
@@ -163,10 +143,6 @@ class Page(Screen):
 
     def _scrolled_off(self, row: Row) -> None:
         self.keep(row)
-
-
-def _is_foreign(row: Row) -> bool:
-    return row.foreign is not None and (row.is_blank() or row.shown() == row.foreign != "")
 
 
 def _forced_wrap(row: Row, following: str) -> bool:

@@ -55,17 +55,20 @@ def background(pen: Pen) -> Pen:
 
 
 def pen_after(pen: Pen, data: bytes) -> Pen:
-    """The pen after all of `data`, found without looking at more of it than is needed."""
+    for parameters in net_changes(data):
+        pen = restyle(pen, parameters.decode())
+    return pen
+
+
+def net_changes(data: bytes) -> list[bytes]:
+    """The parameters of those SGR sequences in `data` that the pen after it depends on."""
     if 0x1B not in data:
-        return pen
+        return []
     start = 0
     for reset in _COMMON_RESETS:
         start = max(start, data.rfind(reset, start))
     # Parameters only ever overwrite slots, so of equal ones only the last has any effect.
-    latest_first = dict.fromkeys(reversed(_SGR.findall(data, start)))
-    for parameters in reversed(latest_first):
-        pen = restyle(pen, parameters.decode())
-    return pen
+    return list(dict.fromkeys(reversed(_SGR.findall(data, start))))[::-1]
 
 
 def switch(old: Pen, new: Pen) -> str:

@@ -27,7 +27,7 @@ def reflow(rows: list[Row], x: int, y: int, width: int) -> Reflowed:
         line.cells += row.cells[:extent]
         line.pens += row.pens[:extent]
         line.lead += row.lead
-        line.ended = row.ended
+        line.ended, line.indent = row.ended, line.indent or row.indent
         if row.wrapped and number + 1 < end:
             continue
         for start, piece in _cut(line, width):
@@ -50,7 +50,8 @@ def _cut(line: Row, width: int) -> Iterator[tuple[int, Row]]:
                 end = following = glyph_start
         row = Row()
         row.cells, row.pens = cells[start:end], line.pens[start:end]
-        row.lead = "" if start else line.lead
+        if not start:
+            row.lead, row.indent = line.lead, line.indent
         row.wrapped = following < len(cells)
         row.ended = line.ended and not row.wrapped
         yield start, row

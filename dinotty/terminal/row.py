@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from dinotty.terminal.pen import Pen, switch
+from dinotty.terminal.pen import Pen, background, switch
 
 BLANK = "\0"  # a cell that was never written, or was erased: unlike a space, it is not output
 COVERED = ""  # a cell under the wide character or tab to its left
@@ -15,15 +15,24 @@ class Row:
     A cell holds a character and the zero-width ones that follow it.
     """
 
-    __slots__ = ("cells", "ended", "foreign", "lead", "pens", "wrapped")
+    __slots__ = ("cells", "ended", "foreign", "indent", "lead", "pens", "wrapped")
 
     def __init__(self) -> None:
         self.cells: list[str] = []
         self.pens: list[Pen] = []
         self.lead = ""  # zero-width characters before the first cell, such as a byte order mark
         self.wrapped = False  # the line goes on in the next row
-        self.ended = False  # for a transcript: a line feed has left this row
-        self.foreign: str | None = None  # for a transcript: what the row showed before it began
+        # These three serve transcripts.
+        self.ended = False  # a line feed has left the row
+        self.indent = 0  # the column at which the transcript began, if it began on this row
+        self.foreign: str | None = None  # what the row showed before the transcript began
+
+    def is_foreign(self) -> bool:
+        """Whether the row is another command's, and has at most been repainted as it was."""
+        return self.foreign is not None and self.shown() in ("", self.foreign)
+
+    def is_new(self) -> bool:
+        return not (self.cells or self.lead or self.indent or self.foreign is not None)
 
     def is_blank(self) -> bool:
         return self.cells.count(BLANK) == len(self.cells) and not self.lead
@@ -56,6 +65,7 @@ class Row:
             return
         start, end = self.glyph(x)
         cells[start:end] = [BLANK] * (end - start)
+        self.pens[start:end] = map(background, self.pens[start:end])
 
     def glyph(self, x: int) -> tuple[int, int]:
         """The range of cells taken by the character at `x`."""
@@ -72,8 +82,6 @@ class Row:
         del self.cells[width:], self.pens[width:]
 
     def erase(self, start: int, end: int, pen: Pen) -> None:
-        if not start:
-            self.lead = ""
         if pen or end < len(self.cells) or self.wrapped:
             self.write(start, BLANK * (end - start), pen)
         else:
@@ -93,10 +101,17 @@ class Row:
         self.cells[new:new] = [BLANK] * size
         self.pens[new:new] = [pen] * size
 
-    def text(self, start: int = 0) -> str:
-        """What was written from cell `start` on, with its tabs, trailing spaces and colours."""
-        end = self.extent()
-        return self.lead + _styled(self.cells[start:end], self.pens[start:end])
+    def text(self) -> str:
+        """What was written, with its tabs, trailing spaces, colours and line end."""
+        if self.foreign is not None and self.is_foreign():
+            return ""
+        cells, pens = self.cells, self.pens
+        if self.indent or (cells and cells[-1] == BLANK):
+            start = self.indent if set(cells[: self.indent]) <= {BLANK} else 0
+            end = self.extent()
+            cells, pens = cells[start:end], pens[start:end]
+        text = self.lead + _styled(cells, pens)
+        return text if self.wrapped else text + "\n"
 
     def shown(self, ansi: bool = False) -> str:
         """What the row looks like, without trailing blanks."""

@@ -58,9 +58,9 @@ class Screen(Grid):
     def is_at_fresh_line(self) -> bool:
         """Whether the cursor starts a line, with nothing after it or below it."""
         y = self.cursor.y
-        if self.cursor.x or (y and self.rows[y - 1].wrapped):
+        if self.cursor.x or (self.rows[y - 1].wrapped if y else self.straddles):
             return False
-        return not any(row.cells or row.lead or row.foreign is not None for row in self.rows[y:])
+        return all(row.is_new() for row in self.rows[y:])
 
     def scroll_to_cursor(self) -> None:
         """Scroll off the rows above the cursor, which stays on its own."""
@@ -68,6 +68,10 @@ class Screen(Grid):
         for row in self.rows[:y]:
             self.keep(row)
         self.rows = self.rows[y:] + [Row() for _ in range(y)]
+
+    def _end_straddling_line(self) -> None:
+        if self.primary is None:
+            super()._end_straddling_line()
 
     def _scrolled_off(self, row: Row) -> None:
         if self.primary is None and not (self.margins and self.margins.top):
@@ -140,9 +144,10 @@ class Screen(Grid):
         self.saved = self.cursor_state()
 
     def restore_cursor(self) -> None:
-        x, self.cursor.y, self.pen, origin, self.line_drawing, self.charset = self.saved
-        self.cursor.x = min(x, self.columns)
+        cursor = self.cursor
+        cursor.x, cursor.y, self.pen, origin, self.line_drawing, self.charset = self.saved
         self._switch(modes.DECOM, origin)
+        self.ensure_hbounds()
         self.ensure_vbounds()
 
     def define_charset(self, code: str, mode: str) -> None:

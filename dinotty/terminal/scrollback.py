@@ -1,9 +1,11 @@
 """The lines that have scrolled off the screen. They are wrapped into rows only when read."""
 
 from collections import deque
+from typing import NamedTuple
 
-from dinotty.terminal.chunk import Chunk
+from dinotty.terminal.chunk import Chunk, strip_escapes
 from dinotty.terminal.emulator import emulate
+from dinotty.terminal.pen import RESET, Pen, pen_after, switch
 from dinotty.terminal.row import Row
 from dinotty.terminal.screen import Screen
 from dinotty.terminal.spool import Spool
@@ -13,14 +15,21 @@ MAX_SCROLLBACK = 10_000
 ORDINARY_SIZE = 1536 * 1024
 # A new foreground and background for every character fit in this; more is only a flood of escapes.
 MAX_BYTES_PER_CHARACTER = 48
+# How much of one line a resize wraps anew; the rest of it is far above any screen.
+MAX_OPEN_LINE = 16 * 1024
+
+
+class _Entry(NamedTuple):
+    chunk: Chunk
+    rows: int  # it fills at least this many
+    size: int
 
 
 class Scrollback(Spool):
     def __init__(self, columns: int) -> None:
         super().__init__()
         self.columns = columns
-        # Each chunk, with a number of rows that it is known to fill.
-        self._chunks: deque[tuple[Chunk, int, int]] = deque()
+        self._chunks: deque[_Entry] = deque()
         self._rows = self._size = 0
 
     def clear(self) -> None:
@@ -34,20 +43,29 @@ class Scrollback(Spool):
             rows = max(rows, chunk.length() // self.columns)
             if len(chunk.data) > chunk.length() * MAX_BYTES_PER_CHARACTER:
                 chunk.drop_colours()
-        self._chunks.append((chunk, rows, len(chunk.data)))
+        self._chunks.append(_Entry(chunk, rows, len(chunk.data)))
         self._rows += rows
         self._size += len(chunk.data)
-        while self._rows - self._chunks[0][1] >= MAX_SCROLLBACK:
-            _, rows, size = self._chunks.popleft()
-            self._rows -= rows
-            self._size -= size
+        while self._rows - self._chunks[0].rows >= MAX_SCROLLBACK:
+            self._forget(self._chunks.popleft())
+
+    def _forget(self, entry: _Entry) -> None:
+        self._rows -= entry.rows
+        self._size -= entry.size
 
     def take_open_line(self) -> list[Row]:
         """Give back the start of a line that goes on in the screen's first row."""
-        whole, newline, line = self._take_loose().rpartition("\n")
+        text = self._take_loose()
+        while "\n" not in text and len(text) < MAX_OPEN_LINE and self._chunks:
+            entry = self._chunks[-1]
+            if entry.chunk.plain().endswith("\n"):
+                break
+            self._forget(self._chunks.pop())
+            text = entry.chunk.styled() + text
+        whole, newline, line = text.rpartition("\n")
         if newline:
             self.add_text(whole + newline)
-        rows = _lay_out(line, self.columns) if line else []
+        rows = _lay_out(line, self.columns) if strip_escapes(line) else []
         for row in rows:
             row.wrapped = True
         return rows
@@ -62,12 +80,15 @@ class Scrollback(Spool):
         limit = min(limit, MAX_SCROLLBACK)
         if limit <= 0:
             return []
-        text = self.text(limit, ansi)
-        if ansi and "\x1b" in text:
-            return [row.shown(ansi) for row in _lay_out(text, self.columns)[-limit:]]
+        *lines, rest = self.text(limit, ansi).split("\n")
+        if strip_escapes(rest):
+            lines.append(rest)
+        if ansi:
+            pen = pen_after("", "".join(lines[:-limit]).encode())
+            return _styled_rows(lines[-limit:], pen, self.columns)[-limit:]
         columns = self.columns
         rows: list[str] = []
-        for line in text.removesuffix("\n").split("\n")[-limit:] if text else ():
+        for line in lines[-limit:]:
             if len(line) <= columns and line.isascii() and "\t" not in line:
                 rows.append(line.rstrip(" "))
             else:
@@ -86,19 +107,40 @@ class Scrollback(Spool):
         return "".join(reversed(parts))
 
 
+def _styled_rows(lines: list[str], pen: Pen, columns: int) -> list[str]:
+    """Rows that each begin and end with the default pen."""
+    rows: list[str] = []
+    for line, plain in zip(lines, strip_escapes("\n".join(lines)).split("\n"), strict=False):
+        styled = switch("", pen) + line
+        if len(line) > len(plain):
+            is_reset = line.startswith(RESET, line.rfind("\x1b"))
+            pen = "" if is_reset else pen_after(pen, line.encode())
+        if len(styled) == len(plain):
+            rows += _wrap(plain, columns)
+        elif _fits(plain, columns) and not plain.endswith(" "):
+            rows.append(styled + switch(pen, "") if plain else "")
+        else:
+            rows += [row.shown(ansi=True) for row in _lay_out(styled, columns)]
+    return rows
+
+
+def _fits(line: str, columns: int) -> bool:
+    """Whether it is sure to fit a row as it is. A wide character has at least three bytes."""
+    return "\t" not in line and (len(line.encode()) + len(line)) // 2 <= columns
+
+
 def _wrap(line: str, columns: int) -> list[str]:
-    if line.isascii():
-        if "\t" not in line:
-            return [line[x : x + columns].rstrip(" ") for x in range(0, len(line), columns)]
-        if len(expanded := line.expandtabs()) < columns:
-            return [expanded.rstrip(" ")]
-    elif "\t" not in line and (len(line.encode()) + len(line)) // 2 <= columns:
-        return [line.rstrip(" ")]  # it fits even if every character of three bytes is wide
+    if _fits(line, columns):
+        return [line.rstrip(" ")]
+    if line.isascii() and "\t" not in line:
+        return [line[x : x + columns].rstrip(" ") for x in range(0, len(line), columns)]
+    if line.isascii() and len(expanded := line.expandtabs()) < columns:
+        return [expanded.rstrip(" ")]
     return [row.shown() for row in _lay_out(line, columns)]
 
 
-def _lay_out(text: str, columns: int) -> list[Row]:
+def _lay_out(line: str, columns: int) -> list[Row]:
     rows: list[Row] = []
     screen = Screen(columns, 1, rows.append)
-    emulate(screen, text.replace("\n", "\r\n"))
-    return rows if screen.rows[0].is_blank() else rows + screen.rows
+    emulate(screen, line)
+    return rows + screen.rows

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from dinotty.terminal.chunk import Chunk, Shape, row_text
+from dinotty.terminal.chunk import Chunk, Shape
 from dinotty.terminal.row import Row
 from dinotty.terminal.screen import Screen
 
@@ -16,7 +16,7 @@ class Spool(ABC):
         self._loose_length = 0
 
     def add_row(self, row: Row) -> None:
-        self.add_text(row_text(row))
+        self.add_text(row.text())
 
     def add_text(self, text: str) -> None:
         self._loose.append(text)

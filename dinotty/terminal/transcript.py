@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from dinotty.terminal.archive import Archive, Position, Span
@@ -10,7 +11,6 @@ from dinotty.terminal.chunk import Chunk, is_simple
 from dinotty.terminal.lane import Bookmark, Lane
 from dinotty.terminal.page import Page
 from dinotty.terminal.pen import pen_after, switch
-from dinotty.terminal.row import Row
 from dinotty.terminal.screen import Screen
 from dinotty.terminal.spool import Spool
 
@@ -49,34 +49,29 @@ class Transcript:
         *,
         fast: bool,
     ) -> None:
-        self._limit = limit
-        self._size = size
-        self._start = start
         self._release: Callable[[Transcript], None] | None = release
         self._fast = fast
-        self._archive: Archive | None = None
-        self._final: list[Span] | None = None
-        self.lane: Lane | None = Lane(size[1], self._open_page, fast=fast)
+        self._archive = Archive(limit)
+        self.lane: Lane | None = Lane(size[1], self._archive, partial(_page, size, start), fast)
 
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
-        return (self._archive.size if self._archive else 0) + (self.lane.size if self.lane else 0)
+        return self._archive.size + (self.lane.size if self.lane else 0)
 
     def close(self) -> None:
         """End the recording at the current point of the stream."""
         if self._release:
             release, self._release = self._release, None
             release(self)
-            if self._archive:  # it has a page, which takes more memory than the text on it
+            if self.lane and self.lane.has_screen:  # cells take more memory than their text
                 self._finish()
 
     def shrink(self, limit: int) -> None:
         """Keep only about `limit` characters, from the head and the tail."""
-        if self.size > limit or self._release:
-            if not self._release:
-                self._finish()
-            self._open_archive().shrink(limit)
+        if self.size > limit and not self._release:
+            self._finish()
+        self._archive.shrink(limit)
 
     def follow(self, screen: Screen) -> None:
         """Go on at the size that the pane's screen now has."""
@@ -129,13 +124,11 @@ class Transcript:
     def _spans(self) -> list[Span]:
         if not self._release:
             self._finish()
-        if self.lane is None:
-            return self._open_archive().spans()
-        unsettled = self._unsettled()
-        return self._archive.spans(unsettled) if self._archive else [Span.of(_START, unsettled)]
+        return self._archive.spans(self._unsettled())
 
     def _unsettled(self) -> str:
-        assert self.lane
+        if self.lane is None:
+            return ""
         data = self.lane.only_lines() if self._fast else None
         if data is not None and is_simple(data):
             return Chunk(data, 0).styled()
@@ -143,8 +136,7 @@ class Transcript:
 
     def _finish(self) -> None:
         if self.lane:
-            text = self._unsettled()
-            self._open_archive().add_text(text)
+            self._archive.add_text(self._unsettled())
             self.lane = None
 
     def _page(self) -> Page:
@@ -153,19 +145,11 @@ class Transcript:
         assert isinstance(page, Page)
         return page
 
-    def _open_archive(self) -> Archive:
-        self._archive = self._archive or Archive(self._limit)
-        return self._archive
 
-    def _open_page(self) -> tuple[Screen, Spool]:
-        archive = self._open_archive()
-
-        def keep(row: Row) -> None:
-            archive.add_text(page.text_of(row))
-
-        page = Page(*self._size, keep)
-        page.begin(*self._start.place())
-        return page, archive
+def _page(size: tuple[int, int], start: Bookmark, spool: Spool) -> Page:
+    page = Page(*size, spool.add_row)
+    page.begin(*start.place())
+    return page
 
 
 def _texts(spans: Iterable[Span], length: int, *, forwards: bool) -> list[str]:
