@@ -7,9 +7,14 @@ from pathlib import Path
 from dinotty_platform.shells import staging
 from dinotty_platform.shells.base import Injector, Job
 
-# No keyboard sends these. The scripts bind them.
-RUN_KEY = b"\x1b[97~"
-RESUME_KEY = b"\x1b[98~"
+# Ctrl+Alt+Shift with F12 and F11, which the scripts bind. They are real keys because fish 4, which
+# decodes its input, drops sequences that it does not know.
+RUN_KEY = b"\x1b[24;8~"
+RESUME_KEY = b"\x1b[23;8~"
+
+# A longer typed command is not named in its mark. At 12 encoded bytes a character, this fits in the
+# 64 KiB that the terminal allows an escape sequence.
+MAX_TYPED_CHARACTERS = 5000
 
 # On macOS, and in Git Bash, the profile is what sets up PATH, so terminals start login shells.
 LOGIN_SHELLS = sys.platform in ("darwin", "win32")
@@ -27,9 +32,19 @@ class KeyboundInjector(Injector):
     def assignment(self, name: str, value: str | list[str]) -> str:
         """A line that sets the global variable `name` to exactly `value`."""
 
-    def install(self, script: str, name: str, **settings: str) -> Path:
-        """Write a script into the pane's folder as `name`, headed by what it must know."""
-        header = self._assignments(secret=self.secret, folder=self.folder.as_posix(), **settings)
+    def install(self, *scripts: str) -> None:
+        """Copy scripts into the pane's folder, where an upgrade of Dinotty cannot change them."""
+        for script in scripts:
+            staging.StagedFile(self.folder / script).write(staging.script(script))
+
+    def install_first(self, script: str, name: str, **settings: str | list[str]) -> Path:
+        """Copy the script that the shell reads first, as `name`, headed by what it must know."""
+        header = self._assignments(
+            secret=self.secret,
+            folder=self.folder.as_posix(),
+            max_typed=str(MAX_TYPED_CHARACTERS),
+            **settings,
+        )
         installed = staging.StagedFile(self.folder / name)
         installed.write(header + staging.script(script))
         return installed.path

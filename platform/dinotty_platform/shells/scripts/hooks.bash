@@ -90,8 +90,8 @@ __dinotty_resume_key() {
 for __dinotty_map in emacs vi-insert vi-command; do
   bind -m $__dinotty_map -x '"\e[96~": __dinotty_run_key'
   bind -m $__dinotty_map '"\e[95~": accept-line'
-  bind -m $__dinotty_map '"\e[97~": "\e[96~\e[95~"'
-  bind -m $__dinotty_map -x '"\e[98~": __dinotty_resume_key'
+  bind -m $__dinotty_map '"\e[24;8~": "\e[96~\e[95~"'
+  bind -m $__dinotty_map -x '"\e[23;8~": __dinotty_resume_key'
 done
 [[ ! -r ~/.bashrc ]] || . ~/.bashrc
 __dinotty_hook_prompt

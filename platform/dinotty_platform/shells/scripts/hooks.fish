@@ -1,0 +1,70 @@
+# Read by fish after the user's configuration: marks prompts and commands.
+
+source $__dinotty_folder/job.fish
+
+# Percent-encodes its argument.
+function __dinotty_encode
+    string escape --style=url -- $argv[1]
+end
+
+function __dinotty_mark
+    builtin printf '\e]133;%s;dinotty=%s\e\\\\' $argv[1] $__dinotty_secret
+end
+
+function __dinotty_report --argument-names code folder
+    __dinotty_mark "D;$code;cwd="(__dinotty_encode $folder)
+    set -g __dinotty_reported
+end
+
+function __dinotty_postexec --on-event fish_postexec
+    set -l code $status
+    if set -q __dinotty_job
+        __dinotty_finish $code
+    else
+        __dinotty_report $code $PWD
+    end
+end
+
+# Handlers run in the order of their definition, and this one must follow the user's.
+function __dinotty_hook_preexec
+    function __dinotty_preexec --on-event fish_preexec
+        if set -q __dinotty_job
+            __dinotty_begin
+        else if test (string length -- $argv[1]) -le $__dinotty_max_typed
+            __dinotty_mark "C;cmd="(__dinotty_encode $argv[1])
+        else
+            __dinotty_mark C
+        end
+    end
+end
+
+function __dinotty_before_prompt --on-event fish_prompt
+    set -l code $status
+    set -q __dinotty_reported; or __dinotty_report $code $PWD
+    set -e __dinotty_reported
+    __dinotty_hook_preexec
+    __dinotty_bind_keys
+    set -l details (functions --details --verbose fish_prompt)
+    test "$details[5]" = 'Marks the end of the prompt'; or __dinotty_wrap_prompt
+    __dinotty_mark A
+end
+
+# Each copy has a name of its own, because the prompt may call an earlier wrapper, as a venv's does.
+function __dinotty_wrap_prompt
+    set -ga __dinotty_prompts __dinotty_prompt_(count $__dinotty_prompts)
+    set -l inner $__dinotty_prompts[-1]
+    functions --copy fish_prompt $inner 2>/dev/null; or function $inner; end
+    function fish_prompt --inherit-variable inner --description 'Marks the end of the prompt'
+        set -l rows ($inner)
+        builtin printf '%s\n' $rows[1..-2] "$rows[-1]"(__dinotty_mark B)
+    end
+end
+
+# The user's handlers are defined anew, which puts them after the one that ends a command's output.
+for __dinotty_handler in (functions --handlers-type generic | string replace -rf '^fish_postexec\s+(?!__dinotty)' '')
+    functions $__dinotty_handler | source
+end
+
+if test -n "$DINOTTY_BIN"; and not contains -- $DINOTTY_BIN $PATH
+    set -gxa PATH $DINOTTY_BIN
+end

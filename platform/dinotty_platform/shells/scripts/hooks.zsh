@@ -1,0 +1,143 @@
+# zsh's .zshenv in a pane: marks prompts and typed commands, and hands over to the user's files.
+#
+# It is all parsed before those are read, so that no alias reaches into it. Hooks send stderr
+# nowhere, which hides them from `set -x`. The prompt is left alone: it may be exported.
+
+if (( $#__dinotty_zdotdir )); then ZDOTDIR=${__dinotty_zdotdir[@]}; else unset ZDOTDIR; fi
+
+typeset -g __dinotty_reported=  # D has been sent for the coming prompt
+typeset -g __dinotty_prompted=  # and so has A
+typeset -g __dinotty_line_init= # what $widgets says of zle-line-init while it is ours
+typeset -g __dinotty_running=   # C has been sent, and D has not
+typeset -gi __dinotty_wrappers=0
+
+__dinotty_mark() {
+  builtin printf '\e]133;%s;dinotty=%s\e\\' "$1" "$__dinotty_secret" >>/dev/tty
+}
+
+# Percent-encodes $1 into __dinotty_encoded.
+__dinotty_encode() {
+  builtin emulate -L zsh -o extendedglob
+  local MATCH MBEGIN MEND
+  __dinotty_encoded=${1//(#m)[%;$'\0'-$'\x1f\x7f']/%${(l:2::0:)$(( [##16] #MATCH ))}}
+}
+
+__dinotty_report() {
+  builtin emulate -L zsh
+  __dinotty_encode "$PWD"
+  __dinotty_mark "D;$__dinotty_status;cwd=$__dinotty_encoded"
+  __dinotty_reported=yes
+  precmd_functions=(${precmd_functions:#__dinotty_precmd} __dinotty_precmd)
+}
+
+__dinotty_precmd() {
+  __dinotty_status=$?
+  builtin unsetopt localoptions
+  [[ -z $__dinotty_running ]] || __dinotty_end_command
+  [[ -n $__dinotty_reported ]] || __dinotty_report
+  __dinotty_hold_errexit
+  __dinotty_hook_editor
+  __dinotty_mark A
+  __dinotty_prompted=yes
+} 2>/dev/null
+
+# Runs at every prompt, as any command or hook may have undone it.
+__dinotty_hook_editor() {
+  builtin emulate -L zsh
+  preexec_functions=(${preexec_functions:#__dinotty_preexec} __dinotty_preexec)
+  zshaddhistory_functions=(__dinotty_keep_line ${zshaddhistory_functions:#__dinotty_keep_line})
+  builtin bindkey -M main '\e[24;8~' __dinotty_run_key '\e[23;8~' __dinotty_resume_key
+  builtin bindkey -M vicmd '\e[24;8~' __dinotty_run_key '\e[23;8~' __dinotty_resume_key
+  [[ ${widgets[zle-line-init]-none} != $__dinotty_line_init ]] || return 0
+  # Each wrapper has a name of its own, because the widget that it wraps may wrap an earlier one.
+  local wrapper=__dinotty_line_init_$(( ++__dinotty_wrappers ))
+  functions[$wrapper]="(( __dinotty_wrappers != $__dinotty_wrappers )) || __dinotty_editor_ready"
+  if builtin zle -A zle-line-init $wrapper; then
+    functions[$wrapper]+=$'\n'"\\builtin zle $wrapper -- \"\$@\""
+  fi
+  builtin zle -N zle-line-init $wrapper
+  __dinotty_line_init=user:$wrapper
+}
+
+__dinotty_editor_ready() {
+  case $CONTEXT in
+    start)
+      # A hook that fails keeps the later ones, ours among them, from running.
+      [[ -n $__dinotty_prompted ]] || __dinotty_precmd
+      __dinotty_reported= __dinotty_prompted= ;;
+    cont) __dinotty_mark 'A;k=s' ;;
+    *) return 0 ;;
+  esac
+  __dinotty_mark B
+} 2>/dev/null
+
+__dinotty_preexec() {
+  builtin unsetopt localoptions
+  __dinotty_begin_command
+  if [[ -n $1 && ${#1} -le $__dinotty_max_typed ]]; then
+    __dinotty_encode "$1"
+    __dinotty_mark "C;cmd=$__dinotty_encoded"
+  else
+    __dinotty_mark C
+  fi
+} 2>/dev/null
+
+# After a command zsh prints its mark for a missing newline, and then calls `precmd`, both ahead of
+# any hook. So both are put aside until the command has been reported.
+__dinotty_begin_command() {
+  __dinotty_running=yes __dinotty_prompt_sp= __dinotty_user_precmd=${functions[precmd]-}
+  [[ ! -o promptsp ]] || __dinotty_prompt_sp=yes
+  builtin unsetopt localoptions promptsp
+  precmd() { __dinotty_first_precmd } 2>/dev/null
+}
+
+__dinotty_first_precmd() {
+  __dinotty_status=$?
+  builtin unsetopt localoptions
+  __dinotty_end_command
+  [[ -n $__dinotty_user_precmd ]] || return 0
+  __dinotty_return "$__dinotty_status" && builtin :
+  precmd 2>>/dev/tty
+}
+
+__dinotty_end_command() {
+  builtin unsetopt localoptions
+  [[ -z $__dinotty_job ]] || __dinotty_end_job
+  __dinotty_running=
+  __dinotty_report
+  if [[ ${functions[precmd]-} == *__dinotty_first_precmd* ]]; then
+    builtin unfunction precmd
+    [[ -z $__dinotty_user_precmd ]] || functions[precmd]=$__dinotty_user_precmd
+  fi
+  if [[ -n $__dinotty_prompt_sp ]]; then
+    builtin setopt promptsp
+    [[ ! -o promptcr ]] || __dinotty_start_row
+  fi
+}
+
+# What PROMPT_SP does: a row's worth of text wraps only if the cursor was not at its start.
+__dinotty_start_row() {
+  builtin emulate -L zsh -o extendedglob -o promptpercent
+  local mark=${(%)${PROMPT_EOL_MARK-%B%S%#%s%b}}
+  local width=${(m)#${mark//$'\e'[\[\(][0-9;]#[[:alpha:]]}}
+  builtin printf '%s%*s\r%*s\r' "$mark" $(( COLUMNS - width )) '' $width '' >>/dev/tty
+}
+
+__dinotty_return() {
+  return "$1"
+}
+
+__dinotty_first_prompt() {
+  if [[ -n ${DINOTTY_BIN-} && :$PATH: != *:"$DINOTTY_BIN":* ]]; then
+    export PATH=$PATH:$DINOTTY_BIN
+  fi
+  builtin zle -N __dinotty_run_key
+  builtin zle -N __dinotty_resume_key
+  __dinotty_precmd
+} 2>/dev/null
+
+source "$__dinotty_folder/job.zsh"
+source "$__dinotty_folder/errexit.zsh"
+# Unlike a hook, this is out of reach of the user's files, which zsh goes on to read by itself.
+sched +0 __dinotty_first_prompt
+[[ ! -r ${ZDOTDIR-$HOME}/.zshenv ]] || source "${ZDOTDIR-$HOME}/.zshenv"

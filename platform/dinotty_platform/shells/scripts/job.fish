@@ -1,0 +1,87 @@
+# Runs the staged job in fish, whose editor gives several lines the meaning they have in a script.
+
+function __dinotty_bind_keys
+    for mode in default insert visual replace
+        bind --mode $mode \e\[24\;8~ __dinotty_run_key
+        bind --mode $mode \e\[23\;8~ __dinotty_resume_key
+    end
+end
+
+function __dinotty_run_key
+    set -l line (commandline | string collect)
+    if test -n "$line"
+        set -g __dinotty_line $line
+        set -g __dinotty_cursor (commandline --cursor)
+    end
+    commandline --replace ''
+    set -g __dinotty_staged $__dinotty_last_job
+    source $__dinotty_folder/job 2>/dev/null
+    if test "$__dinotty_staged" != "$__dinotty_last_job"
+        set -g __dinotty_job $__dinotty_staged
+        set -g __dinotty_last_job $__dinotty_staged
+        __dinotty_enter_job
+    end
+    commandline --function execute
+end
+
+function __dinotty_enter_job
+    set -g __dinotty_evaluated
+    if test (string length -- $__dinotty_text) -le $__dinotty_max_typed
+        and string match --quiet --regex '\S' -- $__dinotty_text
+        and not string match --quiet --regex '[\x01-\x08\x0b-\x1f\x7f-\x9f]|\\\\\s*\z' -- $__dinotty_text
+        # With the cursor after a space, no abbreviation is expanded.
+        commandline --replace -- "$__dinotty_entry "
+        commandline --is-valid; and set -e __dinotty_evaluated; and return
+    end
+    # The editor would be slow with this text, alter it, or ask for more. The leading space keeps
+    # the line out of the history, and its own row makes it easy to erase.
+    commandline --replace -- ' '\n'eval $__dinotty_text'
+end
+
+function __dinotty_resume_key
+    set -q __dinotty_line; or return
+    commandline --cursor 0
+    commandline --insert -- $__dinotty_line
+    commandline --cursor $__dinotty_cursor
+    set -e __dinotty_line
+end
+
+function __dinotty_begin
+    if set -q __dinotty_evaluated
+        builtin printf '\e[A\e[2K%s\n' $__dinotty_shown
+        # fish 3 cannot add to its history.
+        string match --quiet '3.*' $version; or builtin history append -- $__dinotty_entry
+    end
+    set -g __dinotty_undo
+    # Before the mark, because a change of variable may run handlers that print.
+    if test -n "$__dinotty_cwd"
+        set -g __dinotty_home $PWD
+        builtin cd -- $__dinotty_cwd
+    end
+    for __dinotty_pair in $__dinotty_env
+        __dinotty_export (string split --max 1 = -- $__dinotty_pair)
+    end
+    __dinotty_mark "C;job=$__dinotty_job"
+end
+
+# A global hides a universal variable of the same name, so only a global needs putting back.
+function __dinotty_export
+    if set -qg $argv[1]
+        set -l flag --unexport
+        set -qgx $argv[1]; and set flag --export
+        set -a __dinotty_undo (string join ' ' -- set -g $flag (string escape -- $argv[1] $$argv[1]))
+    else
+        set -a __dinotty_undo "set -eg $argv[1]"
+    end
+    set -gx $argv
+end
+
+function __dinotty_finish
+    set -q __dinotty_home; or set -l __dinotty_home $PWD
+    __dinotty_report $argv[1] $__dinotty_home
+    for step in $__dinotty_undo
+        eval $step
+    end
+    set -qg __dinotty_home; and builtin cd -- $__dinotty_home
+    set -eg __dinotty_job __dinotty_home __dinotty_text __dinotty_entry
+end

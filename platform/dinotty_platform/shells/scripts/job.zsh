@@ -1,0 +1,147 @@
+# Runs the staged job in zsh. The run key enters an alias, so that the job runs at top level.
+
+typeset -g __dinotty_job=       # the number of the job that is running
+typeset -g __dinotty_last_job=  # the number of the last job that began
+typeset -g __dinotty_undo=      # code that takes back what was changed for the job
+typeset -g __dinotty_line= __dinotty_cursor=0
+
+__dinotty_run_key() {
+  builtin unsetopt localoptions
+  __dinotty_load
+  builtin zle .accept-line
+  [[ -n $__dinotty_job ]] || return 0
+  # Comments, `!` and `exit` then work as in a script, and errors name zsh and not eval.
+  __dinotty_for_job interactivecomments nobanghist nocheckjobs noevallineno
+  __dinotty_define_trigger
+  __dinotty_for_job aliases
+} >/dev/null 2>&1
+
+# The job's text becomes the alias. Under eval or source, the first `&` would not start job %1.
+__dinotty_define_trigger() {
+  local body=$__dinotty_text
+  if [[ $body == *alias' '*$'\n'?* ]]; then
+    # Only source parses line by line, so that a line can use the alias that another defines.
+    body='\builtin source /dev/fd/8 8<<<"$__dinotty_text"'
+  elif ! __dinotty_parses "$body" || ! __dinotty_parses "{ $body"$'\n\n}'; then
+    # The editor would ask for the rest of it, where eval fails.
+    body='\builtin eval -- "$__dinotty_text"'
+  fi
+  builtin alias _dy="{ __dinotty_begin && \\builtin : } >/dev/null 2>&1; $body
+
+{ __dinotty_finish && \\builtin : } >/dev/null 2>&1"
+}
+
+__dinotty_parses() {
+  { functions[__dinotty_parsed]=$1 } always { TRY_BLOCK_ERROR=0 }
+  builtin unfunction __dinotty_parsed
+}
+
+__dinotty_load() {
+  builtin emulate -L zsh +o aliases +o verbose
+  if [[ -n $BUFFER ]]; then __dinotty_line=$BUFFER __dinotty_cursor=$CURSOR; fi
+  BUFFER= POSTDISPLAY= __dinotty_staged=
+  builtin source "$__dinotty_folder/job"
+  [[ -n $__dinotty_staged && $__dinotty_staged != $__dinotty_last_job ]] || return 0
+  __dinotty_job=$__dinotty_staged __dinotty_last_job=$__dinotty_staged
+  # The editor draws the command, and the trigger on a row of its own, which is easy to erase.
+  PREDISPLAY=$__dinotty_shown$'\n' BUFFER=_dy CURSOR=3
+  # The user's hooks are to hear of the command, and not of the trigger.
+  __dinotty_preexec_hooks=(${preexec_functions:#__dinotty_preexec})
+  preexec_functions=()
+}
+
+__dinotty_resume_key() {
+  [[ -n $__dinotty_line ]] || return 0
+  BUFFER=$__dinotty_line$BUFFER CURSOR=$__dinotty_cursor __dinotty_line=
+} 2>/dev/null
+
+__dinotty_keep_line() {
+  [[ -z $__dinotty_job ]]
+} >/dev/null 2>&1
+
+# Sets options until the job ends.
+__dinotty_for_job() {
+  builtin unsetopt localoptions
+  local option
+  for option; do
+    [[ -o $option ]] || __dinotty_undo+="\\builtin unsetopt $option;"
+  done
+  builtin setopt "$@"
+}
+
+# Leaves $? as it was at the prompt.
+__dinotty_begin() {
+  __dinotty_status=$?
+  builtin unsetopt localoptions
+  __dinotty_announce >>/dev/tty
+  __dinotty_begin_command
+  if [[ -n $__dinotty_cwd${__dinotty_env[*]} ]]; then
+    __dinotty_enter_scope || __dinotty_abort
+  fi
+  __dinotty_watch_errexit
+  return "$__dinotty_status"
+}
+
+__dinotty_announce() {
+  builtin unalias _dy
+  builtin printf '\e[A\e[2K'
+  [[ -z $__dinotty_entry ]] || builtin print -rs -- "$__dinotty_entry"
+  preexec_functions=("${__dinotty_preexec_hooks[@]}")
+  local __dinotty_hook
+  for __dinotty_hook in "${__dinotty_preexec_hooks[@]}"; do
+    "$__dinotty_hook" "$__dinotty_entry" "$__dinotty_shown" "$__dinotty_entry"
+  done
+  __dinotty_mark "C;job=$__dinotty_job"
+}
+
+__dinotty_enter_scope() {
+  builtin emulate -L zsh
+  local __dinotty_pair __dinotty_name
+  if [[ -n $__dinotty_cwd ]]; then
+    __dinotty_undo+="__dinotty_go_back ${(q)PWD} ${(q)OLDPWD};"
+    builtin cd -q -- $__dinotty_cwd || { __dinotty_refuse "cannot enter $__dinotty_cwd"; return }
+  fi
+  for __dinotty_pair in $__dinotty_env; do
+    __dinotty_name=${__dinotty_pair%%=*}
+    case ${(tP)__dinotty_name} in
+      *readonly* | array* | association*) __dinotty_refuse "cannot set $__dinotty_name"; return ;;
+      '') __dinotty_undo+="\\builtin unset $__dinotty_name;" ;;
+      *export*) __dinotty_undo+="\\builtin export $__dinotty_name=${(qP)__dinotty_name};" ;;
+      *) __dinotty_undo+="\\builtin typeset -g +x $__dinotty_name=${(qP)__dinotty_name};" ;;
+    esac
+    builtin export $__dinotty_pair
+  done
+}
+
+# An error is what makes zsh drop the rest of the command line.
+__dinotty_abort() {
+  : ${__dinotty_never_set?}
+}
+
+__dinotty_refuse() {
+  builtin print -r -- "zsh: $1" >>/dev/tty
+  return 1
+}
+
+# `cd -` goes by what zsh remembers and not by $OLDPWD, so that folder is visited on the way.
+__dinotty_go_back() {
+  builtin emulate -L zsh
+  builtin cd -q -- $2
+  builtin cd -q -- $1
+}
+
+# Follows the job unless that was cut short, and leaves $? to the user's prompt hooks.
+__dinotty_finish() {
+  __dinotty_status=$?
+  builtin unsetopt localoptions
+  # Ctrl-Z can leave the rest of the job to a copy of the shell, whose end is not to be reported.
+  (( ZSH_SUBSHELL )) || __dinotty_end_command
+  return "$__dinotty_status"
+}
+
+__dinotty_end_job() {
+  builtin unsetopt localoptions
+  __dinotty_unwatch_errexit
+  builtin eval "$__dinotty_undo"
+  __dinotty_job= __dinotty_undo= __dinotty_text= __dinotty_entry=
+}

@@ -1,0 +1,21 @@
+"""Starts zsh with the hooks of `scripts/hooks.zsh`."""
+
+from collections.abc import Mapping
+
+from dinotty_platform.pty.base import Launch
+from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector, bourne_assignment
+
+
+class Zsh(KeyboundInjector):
+    """zsh 5.3 and newer."""
+
+    def launch(self, env: Mapping[str, str]) -> Launch:
+        self.install("job.zsh", "errexit.zsh")
+        self.install_first(
+            "hooks.zsh", ".zshenv", zdotdir=[env["ZDOTDIR"]] if "ZDOTDIR" in env else []
+        )
+        argv = [self.program, "-il" if LOGIN_SHELLS else "-i"]
+        return Launch(argv, {**env, "ZDOTDIR": str(self.folder)})
+
+    def assignment(self, name: str, value: str | list[str]) -> str:
+        return bourne_assignment(name, value)
