@@ -31,6 +31,8 @@ class Pane:
         self.id = pane_id
         # The path of its shell or program.
         self.program = program
+        # The shell as it was asked for; None for the default one, and for any other program.
+        self.requested_shell: str | None = None
         self.label: str | None = None
         self.title = ""
         self.exit_code: int | None = None

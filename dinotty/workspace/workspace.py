@@ -169,7 +169,7 @@ class Workspace:
         env = pane_environment(surroundings, self._folder / "bin")
         program = startup.argv[0] if startup.argv else self._find_shell(startup.shell)
         pane = Pane(pane_id, program, *size, self.events)
-        pane.label = startup.label or None
+        pane.label, pane.requested_shell = startup.label or None, startup.shell
         launch = Launch(startup.argv or [program], env)
         self._starting += 1
         try:

@@ -1,0 +1,40 @@
+"""Runs every example in the catalog. What comes back must fit the schema that is described."""
+
+import sys
+
+import jsonschema
+import pytest
+
+from dinotty.api.catalog import METHODS
+from dinotty.api.events import EVENTS
+
+
+@pytest.mark.parametrize("name", sorted(METHODS))
+def test_example(make_daemon, name):
+    daemon = make_daemon()
+    pane = daemon.open_pane(label="build", title="build")
+    daemon.call("pane.split", {"pane": pane, "argv": [sys.executable, "-c", "input()"]})
+    daemon.agent_token("read", name="build", store=True)
+    daemon.run(pane, "echo a warning")
+    described = daemon.call("api.describe", {"name": name})
+    (example,) = described["examples"]
+    jsonschema.validate(example, described["request"])
+    with daemon.connect() as control:
+        if described["kind"] == "subscription":
+            items = control.subscribe(name, example)
+            if name == "events.subscribe":
+                daemon.run(pane, "echo hi")
+            result = next(items)
+        else:
+            result = control.call(name, example)
+    jsonschema.validate(result, described["result"])
+
+
+def test_everything_is_listed_and_described(daemon):
+    listed = daemon.call("api.list")
+    assert [each["name"] for each in listed["methods"]] == sorted(METHODS)
+    assert [each["name"] for each in listed["events"]] == list(EVENTS)
+    for entry in listed["methods"] + listed["events"]:
+        described = daemon.call("api.describe", {"name": entry["name"]})
+        assert described["summary"].endswith(".")
+        jsonschema.Draft202012Validator.check_schema(described["result"])
