@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from dinotty.errors import DinottyError, InvalidRequest
 from dinotty.terminal import Mark
 from dinotty.workspace.blocks import Block
+from dinotty.workspace.dialogue import Dialogue
 from dinotty.workspace.tracker import Phase
 from dinotty_platform import inspection
 from dinotty_platform.shells.base import SECRET_FIELD, Injector, Job
@@ -32,6 +33,7 @@ class Integration:
         self._tracker = pane.tracker
         self._injector = injector
         self._timer: asyncio.TimerHandle | None = None
+        self._dialogue: Dialogue | None = None
         self._has_job = False
         self._owes_resume = False
         self._entered = False
@@ -47,6 +49,7 @@ class Integration:
         except OSError as error:
             raise DinottyError(f"the command could not be staged: {error}") from None
         self._has_job = True
+        self._dialogue = Dialogue(self._pane, self._injector, block)
         self._pane.write(keys)
         self._owes_resume = True
         self._tracker.stage(block)
@@ -55,7 +58,13 @@ class Integration:
     def on_input(self, data: bytes) -> None:
         if not self._injector.marks_typed_commands and self._tracker.phase is Phase.AT_PROMPT:
             self._entered = self._entered or b"\r" in data
+        if self._dialogue:
+            self._dialogue.on_input(data)
         self._watch()
+
+    def on_question(self, mark: Mark) -> None:
+        if self._dialogue:
+            self._dialogue.on_question(mark.fields.get("step") if self.owns(mark) else None)
 
     def on_output(self, data: bytes) -> bytes:
         """Supply the C mark, after the echo of Enter, for a shell that cannot print it."""

@@ -209,7 +209,9 @@ class Pane:
                 self.announce()
 
     def _on_mark(self, mark: Mark) -> None:
-        if self.integration and self.integration.owns(mark):
+        if self.integration and mark.kind == "Q":
+            self.integration.on_question(mark)
+        elif self.integration and self.integration.owns(mark):
             if mark.kind == "D":
                 self.guests.on_exit(mark.status)
             if cwd := mark.fields.get("cwd"):

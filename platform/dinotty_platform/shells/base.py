@@ -8,6 +8,8 @@ characters are percent-encoded, and other text is UTF-8. Every mark has the fiel
     B          The prompt has ended and the line editor takes keys. A redraw may repeat A and B.
     C          Output begins. `job=N` names a staged job; else `cmd=TEXT` is what a person typed.
     D;STATUS   Output has ended; `cwd=PATH` is the shell's folder. STATUS is left out if unknown.
+    Q          The shell asks for the part of the running job that `step=` names. Without the
+               secret it marks a prompt in mid-job, where the shell may have given the job up.
 
 D comes before every fresh prompt, the first included, even when no command ran: that is how a
 fresh prompt is told from a redraw. Only the command's own output lies between C and the next D.
@@ -61,6 +63,13 @@ class Injector(ABC):
     @abstractmethod
     def withdraw(self) -> None:
         """Remove the staged job, so that its keys start nothing. Follows every `stage`."""
+
+    def proceed(self, step: str | None, *, interrupted: bool) -> bytes:
+        """Keys that answer a Q mark. `step` is None if the shell rests at one without the secret.
+
+        `interrupted` says that Ctrl+C was typed during the job.
+        """
+        return b""
 
     def resume(self) -> bytes:
         """Keys for the first prompt after a job, to bring back the text that `stage` set aside."""

@@ -1,0 +1,126 @@
+"""Starts cmd with `scripts/hooks.cmd`, and types a job's statements as cmd asks for them.
+
+Only a typed line means what it does at cmd's prompt, and one that is typed ahead goes to whichever
+program reads the console first. So each statement is typed in answer to a Q mark, between two
+calls of the hooks:
+
+    %DINOTTY_RUN% open& STATEMENT& %DINOTTY_RUN% next 1& echo on
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import ClassVar
+
+from dinotty_platform.pty.base import Launch
+from dinotty_platform.shells import cmd_syntax, staging
+from dinotty_platform.shells.base import SECRET_FIELD, Injector, Job
+from dinotty_platform.shells.cmd_job import JobScript, batch_file
+
+_HOOKS_VARIABLE = "DINOTTY_RUN"
+_HOOKS = f"%{_HOOKS_VARIABLE}%"
+_INDENT = re.compile(r"(?<=[^^]\n)[ \t]+")
+_HOME, _END, _DELETE = "\x1b[H", "\x1b[F", "\x1b[3~"
+_DELETE_TO_START = "\x1b[1;5H"
+_SEARCH_HISTORY = "\x1b[19~"
+
+
+class Cmd(Injector):
+    marks_typed_commands: ClassVar[bool] = False
+
+    def __init__(self, program: str, folder: Path, secret: str) -> None:
+        super().__init__(program, folder, secret)
+        self._hooks = folder / "hooks.cmd"
+        self._job_script = staging.StagedFile(folder / "job.cmd")
+        self._ticket: staging.StagedFile | None = None
+        # For each statement, the ways of typing it that have not been tried.
+        self._attempts: list[Iterator[str]] = []
+        self._step = 0
+        self._resume_keys = ""
+
+    def launch(self, env: Mapping[str, str]) -> Launch:
+        # A prompt spells ESC as $E, its folder as $P and an equals sign as $Q.
+        end, start, typing = (f"$E]133;{kind};{SECRET_FIELD}$Q{self.secret}$E\\" for kind in "DAB")
+        values = {
+            "ESC": "\x1b",
+            "TAB": "\t",
+            "SECRET": self.secret,
+            "PROMPT_HEAD": f"$E]9;9;$P$E\\{end}{start}",
+            "PROMPT_TAIL": typing,
+        }
+        staging.StagedFile(self._hooks).write(batch_file("hooks.cmd", values))
+        # In a variable the path keeps its quotes, which cmd would strip from its command line.
+        env = {**env, _HOOKS_VARIABLE: f'"{self._hooks}"'}
+        return Launch([self.program, "/e:on", "/k", f"{_HOOKS} start"], env)
+
+    def stage(self, job: Job, *, line_is_clear: bool) -> bytes:
+        staging.refuse_nul(job)
+        staging.refuse_odd_names(job)
+        script = JobScript(job)
+        try:
+            statements = list(cmd_syntax.statements(staging.source_text(job.command)))
+        except cmd_syntax.UnfinishedError as error:
+            self._attempts = [iter([f'{_HOOKS} fail "{error}"'])]
+        else:
+            self._attempts = [
+                iter(self._ways_to_type(statement, step, len(statements)))
+                for step, statement in enumerate(statements)
+            ]
+        trigger = f'{_HOOKS} begin {job.number} "{script.alphabet}"'
+        self._check(trigger)
+
+        self._job_script.write(script.text)
+        self._ticket = staging.StagedFile(self.folder / f"ticket-{job.number}")
+        self._ticket.write(b"")
+        if line_is_clear:
+            return f"{trigger}\r".encode()
+        # What was half typed becomes a comment, and is fetched back from the history afterwards.
+        trigger += "& rem "
+        self._resume_keys = (
+            trigger + _SEARCH_HISTORY + _HOME + _DELETE * cmd_syntax.width(trigger) + _END
+        )
+        return f"{_HOME}{trigger}\r".encode()
+
+    def proceed(self, step: str | None, *, interrupted: bool) -> bytes:
+        if interrupted:
+            line = f"{_HOOKS} interrupted"
+        elif step is None:
+            line = _closing(self._step, len(self._attempts))
+        else:
+            self._step = int(step)
+            # The same step is asked for again when cmd could not parse what was typed.
+            ways = self._attempts[self._step] if self._attempts else iter([f"{_HOOKS} end"])
+            line = next(ways, f'{_HOOKS} fail "cmd cannot parse statement {self._step + 1}"')
+        if step is None:
+            line = f"{_HOOKS} erase& {line}"
+        return (_DELETE_TO_START + line.replace("\n", "\r") + "\r").encode()
+
+    def withdraw(self) -> None:
+        if self._ticket:
+            self._ticket.remove()
+
+    def resume(self) -> bytes:
+        self._job_script.remove()
+        keys, self._resume_keys = self._resume_keys, ""
+        return keys.encode()
+
+    def _ways_to_type(self, statement: cmd_syntax.Statement, step: int, count: int) -> list[str]:
+        closed = f"{_HOOKS} open& {_typeable(statement.closed)}& {_closing(step, count)}"
+        self._check(closed)
+        # A variable's value can spoil the closed form, as a `)` in PATH does. Left open, the
+        # statement ends at a prompt, which is slower to be sure of.
+        return [closed, f"{_HOOKS} open& {_typeable(statement.text)}"]
+
+    def _check(self, typed: str) -> None:
+        for line in typed.split("\n"):
+            cmd_syntax.check_line("the command", line.replace(_HOOKS, f'"{self._hooks}"'))
+
+
+def _closing(step: int, count: int) -> str:
+    # With echo off cmd shows no prompt, and so no marks. A batch file cannot turn it on for good.
+    return f"{_HOOKS} {f'next {step + 1}' if step + 1 < count else 'end'}& echo on"
+
+
+def _typeable(text: str) -> str:
+    # A typed tab would complete a file name.
+    return _INDENT.sub("", text).replace("\t", "%DINOTTY_RUN_TAB%")

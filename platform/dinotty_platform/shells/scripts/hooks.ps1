@@ -1,0 +1,276 @@
+# Dinotty's hooks for PowerShell: the body of a module that is made after the user's profile has run.
+#
+# The host calls `prompt`, then `PSConsoleHostReadLine`, and runs whatever text that returns. A job's
+# text is returned there, so it has the scope, formatting, history and $? of a typed line.
+# Windows PowerShell 5.1 reads this too: keep to its syntax.
+using namespace System.Linq.Expressions
+using namespace System.Management.Automation
+
+param([string] $Folder, [string] $JobKey, [string] $ResumeKey, [string] $PlainTrigger)
+
+Set-StrictMode -Off
+$ErrorActionPreference = 'Continue'
+$PSDefaultParameterValues = @{}
+$ConfirmPreference = 'None'
+$WhatIfPreference = $false
+
+$Esc = [char] 27
+# What shells report for a command that Ctrl+C has ended.
+$InterruptedStatus = 130
+# Encoded, this much of a typed command still fits in one escape sequence.
+$MaxReportedCharacters = 6000
+# Errors that only restate what a program did: its exit code is the status.
+$ProgramErrors = 'NativeCommandError', 'NativeCommandErrorMessage', 'ProgramExitedWithNonZeroCode'
+
+# Unlike the host's writer, this one reaches no transcript, which would then hold the secret.
+$Terminal = [Console]::Out
+$JobFile = [IO.Path]::Combine($Folder, 'job')
+$PlainFlag = [IO.Path]::Combine($Folder, 'plain')
+$AsideFile = [IO.Path]::Combine($Folder, 'aside')
+$Secret = [IO.File]::ReadAllText([IO.Path]::Combine($Folder, 'secret'))
+
+# The command between its C and D marks.
+$Running = $null
+$LastJobNumber = ''
+# What the job key found in the line editor, from then until the next prompt puts it back.
+$Aside = $null
+$JobKeyColumn = $null
+$IsPlain = $false
+
+# $LASTEXITCODE outlives its command and may repeat, so its value cannot show that a program has run.
+# This is told of every assignment, and notes which error was then the newest.
+class ExitCodeWatch : ValidateArgumentsAttribute {
+    [bool] $Assigned
+    [object] $NewestError
+
+    [void] Validate([object] $value, [EngineIntrinsics] $engine) {
+        $this.Assigned = $true
+        $this.NewestError = $null
+        if ($global:Error.Count) { $this.NewestError = $global:Error[0] }
+    }
+}
+$Watch = [ExitCodeWatch]::new()
+
+# The host ends an unfinished line before it calls `prompt`, and that newline is no part of the
+# output. While $EndColumn[0] is not negative, the end of each pipeline stores the cursor's column
+# there. The event comes on threads that cannot run script, hence a compiled expression.
+$EndColumn = [int[]] @(-1)
+
+function Register-ColumnWatch {
+    $source = [Expression]::Parameter([object])
+    $change = [Expression]::Parameter([Runspaces.RunspaceAvailabilityEventArgs])
+    $zero = [Expression]::Constant(0)
+    $column = [Expression]::ArrayAccess([Expression]::Constant($EndColumn), $zero)
+    $ended = [Expression]::Equal(
+        [Expression]::Property($change, 'RunspaceAvailability'),
+        [Expression]::Constant([Runspaces.RunspaceAvailability]::Available))
+    $body = [Expression]::IfThen(
+        [Expression]::AndAlso($ended, [Expression]::GreaterThanOrEqual($column, $zero)),
+        [Expression]::Assign($column, [Expression]::Property($null, [Console], 'CursorLeft')))
+    $handler = [EventHandler[Runspaces.RunspaceAvailabilityEventArgs]]
+    $lambda = [Expression]::Lambda($handler, $body, [ParameterExpression[]] ($source, $change))
+    $Host.Runspace.add_AvailabilityChanged($lambda.Compile())
+}
+
+function Format-Mark([string] $Body) {
+    "$Esc]133;$Body;dinotty=$Secret$Esc\"
+}
+
+# Plain ASCII passes unharmed through whatever code page the console has.
+function Format-Value([string] $Text) {
+    if ($Text.Length -gt $MaxReportedCharacters) {
+        $Text = $Text.Substring(0, $MaxReportedCharacters) -replace '[\ud800-\udbff]$'
+    }
+    [Uri]::EscapeDataString($Text)
+}
+
+# GetCommand would load PSReadLine again for a user who has removed it.
+function Get-Function([string] $Name) {
+    $ExecutionContext.InvokeCommand.GetCommands($Name, 'Function', $false)
+}
+
+function Start-Command([string] $Text, [string] $Field) {
+    $exitCode = $ExecutionContext.SessionState.PSVariable.Get('global:LASTEXITCODE')
+    if (-not $exitCode) {
+        $global:LASTEXITCODE = $null
+        $exitCode = $ExecutionContext.SessionState.PSVariable.Get('global:LASTEXITCODE')
+    }
+    if (-not $exitCode.Attributes.Contains($Watch)) { $exitCode.Attributes.Add($Watch) }
+    $Watch.Validate($null, $null)
+    $Watch.Assigned = $false
+    $script:Running = @{ Text = $Text; Variables = @{}; Began = [datetime]::Now }
+    $EndColumn[0] = 0
+    $Terminal.Write((Format-Mark "C;$Field"))
+}
+
+function Get-Status([bool] $Succeeded) {
+    $entry = Microsoft.PowerShell.Core\Get-History -Count 1
+    if ($entry.ExecutionStatus -eq 'Stopped' -and $entry.EndExecutionTime -ge $Running.Began) {
+        return $InterruptedStatus
+    }
+    if ($Succeeded) { return 0 }
+    $newest = if ($global:Error.Count) { $global:Error[0] }
+    $isNew = $null -ne $newest -and -not [object]::ReferenceEquals($newest, $Watch.NewestError)
+    $byProgram = $newest.FullyQualifiedErrorId -in $ProgramErrors
+    if ($isNew -and -not $byProgram) { return 1 }
+    $exitCode = $global:LASTEXITCODE
+    if ($Watch.Assigned -and $exitCode -is [int] -and ($exitCode -or $byProgram)) { return $exitCode }
+    # A definition, a comment or a branch not taken leaves $? as an earlier command set it.
+    $tree = [Language.Parser]::ParseInput($Running.Text, [ref] $null, [ref] $null)
+    $last = @($tree.EndBlock.Statements)[-1]
+    if ($isNew -or $last -is [Language.PipelineBaseAst]) { 1 } else { 0 }
+}
+
+function Enter-JobContext([string] $Cwd, [string[]] $Variables) {
+    for ($i = 0; $i -lt $Variables.Count; $i += 2) {
+        $name = $Variables[$i]
+        if (-not $Running.Variables.Contains($name)) {
+            $Running.Variables[$name] = [Environment]::GetEnvironmentVariable($name)
+        }
+        [Environment]::SetEnvironmentVariable($name, $Variables[$i + 1])
+    }
+    if ($Cwd) {
+        $origin = $ExecutionContext.SessionState.Path.CurrentLocation.Path
+        Microsoft.PowerShell.Management\Set-Location -LiteralPath $Cwd -ErrorAction Stop
+        $Running.Origin = $origin
+    }
+}
+
+function Exit-JobContext {
+    foreach ($variable in $Running.Variables.GetEnumerator()) {
+        $value = if ($null -eq $variable.Value) { [NullString]::Value } else { $variable.Value }
+        [Environment]::SetEnvironmentVariable($variable.Key, $value)
+    }
+    if ($Running.Origin) {
+        Microsoft.PowerShell.Management\Set-Location -LiteralPath $Running.Origin -ErrorAction Ignore
+    }
+}
+
+function Format-Literal([string] $Text) {
+    "'" + [Language.CodeGeneration]::EscapeSingleQuotedStringContent($Text) + "'"
+}
+
+# Begins the staged job, if there is one, and returns the text for the host to run.
+function Start-StagedJob([int] $Column) {
+    if (-not [IO.File]::Exists($JobFile)) { return '' }
+    try { $fields = [IO.File]::ReadAllText($JobFile).Split([char] 0) } catch { return '' }
+    $number, $text, $shown, $remembered, $cwd, $variables = $fields
+    if ($number -eq $LastJobNumber) { return '' }
+    $script:LastJobNumber = $number
+
+    # The editor has moved to the next line, and the command belongs after the prompt.
+    $Terminal.Write("$Esc[A$Esc[$($Column + 1)G$Esc[J")
+    $Host.UI.WriteLine($shown)
+    if (-not $IsPlain) { [Microsoft.PowerShell.PSConsoleReadLine]::AddToHistory($remembered) }
+    Start-Command $text "job=$number"
+    try { Enter-JobContext $cwd $variables } catch { return 'throw ' + (Format-Literal $_) }
+
+    # Given half a statement the host would wait for the rest. Invoke-Expression reports it.
+    $errors = $null
+    $null = [Language.Parser]::ParseInput($text, [ref] $null, [ref] $errors)
+    if ($errors -and $errors[0].IncompleteInput) { 'Invoke-Expression ' + (Format-Literal $text) }
+    else { $text }
+}
+
+$OnJobKey = {
+    $line = $cursor = $null
+    [Microsoft.PowerShell.PSConsoleReadLine]::GetBufferState([ref] $line, [ref] $cursor)
+    if ($line) {
+        $script:Aside = @{ Line = $line; Cursor = $cursor }
+        [Microsoft.PowerShell.PSConsoleReadLine]::Delete(0, $line.Length)
+    }
+    $script:JobKeyColumn = [Console]::CursorLeft
+    [Microsoft.PowerShell.PSConsoleReadLine]::AcceptLine()
+}
+
+$OnResumeKey = {
+    if (-not $Aside) { return }
+    [Microsoft.PowerShell.PSConsoleReadLine]::Replace(0, 0, $Aside.Line)
+    [Microsoft.PowerShell.PSConsoleReadLine]::SetCursorPosition($Aside.Cursor)
+    $script:Aside = $null
+}
+
+# Setting an edit mode discards every binding, so this is done at each prompt.
+function Register-Key([string] $Key, [scriptblock] $Handler) {
+    $name = 'Dinotty'
+    [Microsoft.PowerShell.PSConsoleReadLine]::SetKeyHandler($Key, $Handler, $name, $name)
+    if ([Microsoft.PowerShell.PSConsoleReadLine]::GetOptions().EditMode -eq 'Vi') {
+        Set-PSReadLineKeyHandler $Key $Handler -BriefDescription $name -ViMode Command
+    }
+}
+
+function Read-PlainLine {
+    $column = [Console]::CursorLeft
+    $line = $Host.UI.ReadLine()
+    if (-not "$line".EndsWith($PlainTrigger, [StringComparison]::Ordinal)) { return $line }
+    $script:JobKeyColumn = $column
+    $halfTyped = $line.Substring(0, $line.Length - $PlainTrigger.Length)
+    if ($halfTyped) { [IO.File]::WriteAllText($AsideFile, $halfTyped) }
+}
+
+# The host asks for `PSConsoleHostReadLine` only while there is a function of that name.
+function Select-Editor {
+    if (-not (Get-Function PSConsoleHostReadLine)) {
+        function global:PSConsoleHostReadLine { Read-PlainLine }
+    }
+    $plain = (Get-Function PSConsoleHostReadLine).ModuleName -eq 'Dinotty'
+    if ($plain -ne $IsPlain) {
+        if ($plain) { [IO.File]::WriteAllText($PlainFlag, '') } else { [IO.File]::Delete($PlainFlag) }
+        $script:IsPlain = $plain
+    }
+    if (-not $plain) {
+        Register-Key $JobKey $OnJobKey
+        Register-Key $ResumeKey $OnResumeKey
+    }
+}
+
+# Calls one of the user's functions, which finds $? as their last command left it.
+function Invoke-UserFunction([string] $Name, [bool] $Succeeded) {
+    $function = Get-Function $Name
+    if (-not $function) { return }
+    if (-not $Succeeded) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore }
+    & $function
+}
+
+function global:__DinottyPrompt {
+    $succeeded = $?
+    $column = $EndColumn[0]
+    $EndColumn[0] = -1
+    $status = ''
+    if ($Running) {
+        $status = ";$(Get-Status $succeeded)"
+        Exit-JobContext
+        $script:Running = $null
+    }
+    $cwd = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
+    $end = Format-Mark "D$status;cwd=$(Format-Value $cwd)"
+    if ($column -gt 0) { $end = "$Esc[A$Esc[$($column + 1)G$end`r`n" }
+    $Terminal.Write($end + (Format-Mark A))
+    Select-Editor
+    Invoke-UserFunction prompt $succeeded
+}
+
+function global:__DinottyReadLine {
+    $succeeded = $?
+    # A line is read with no prompt of ours in a remote session, and to finish a statement.
+    if ($Running) { return Invoke-UserFunction PSConsoleHostReadLine $succeeded }
+    $script:JobKeyColumn = $null
+    $Terminal.Write((Format-Mark B))
+    [string] $line = Invoke-UserFunction PSConsoleHostReadLine $succeeded
+    if ($null -ne $JobKeyColumn) { return Start-StagedJob $JobKeyColumn }
+    if ($line.Trim()) { Start-Command $line "cmd=$(Format-Value $line)" }
+    $line
+}
+
+# An alias outranks a function, so these outlast any redefinition of the two. Being private, they
+# are hidden from scripts, modules and nested prompts, and from PSReadLine when it redraws.
+Set-Alias prompt __DinottyPrompt -Scope Global -Option Private
+Set-Alias PSConsoleHostReadLine __DinottyReadLine -Scope Global -Option Private
+Register-ColumnWatch
+
+# The profile may have replaced PATH.
+if ($env:DINOTTY_BIN -and $env:DINOTTY_BIN -notin "$env:PATH".Split([IO.Path]::PathSeparator)) {
+    $env:PATH += [IO.Path]::PathSeparator + $env:DINOTTY_BIN
+}
+
+Export-ModuleMember

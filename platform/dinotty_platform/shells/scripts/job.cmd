@@ -1,0 +1,23 @@
+rem One job's text and settings, for hooks.cmd to call with a label. cmd_job.py fills it in.
+goto %1
+
+:show
+<SHOW>
+exit /b 0
+
+:enter
+<ENTER>
+exit /b 0
+
+:leave
+<LEAVE>
+exit /b 0
+
+rem Copies the variable named first to the one named second. Only delayed expansion passes any
+rem value unharmed, and only a loop variable outlasts endlocal.
+:copy
+set "%2="
+if not defined %1 exit /b 0
+setlocal EnableDelayedExpansion
+for /f "delims=" %%v in ("=!%1!") do endlocal & set "%2%%v"
+exit /b 0
