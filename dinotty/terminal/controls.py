@@ -103,8 +103,7 @@ class Controls:
 
     def _reset(self) -> None:
         self.modes = Modes()
-        self._display.alternate = self._display.inserting = False
-        self._display.take_rare(b"\x1bc")
+        self._display.reset()
         self._records.clear()
         self._note_status()
 

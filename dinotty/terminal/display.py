@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from dinotty.terminal.lane import Lane
+from dinotty.terminal.overdraw import drop_covered
 from dinotty.terminal.progress import drop_old_states
 from dinotty.terminal.screen import Screen
 from dinotty.terminal.scrollback import Scrollback
@@ -13,6 +14,10 @@ from dinotty.terminal.transcript import Transcript
 RARE_COST = 256
 # Lines of more bytes than this, on average, may be progress bars with many states each.
 LONG_LINE = 256
+# Moves of more bytes than this with no line feed may start a flood that paints over itself.
+LONG_MOVES = 1024
+# Such a flood is thinned out at this size, which is several screenfuls and a millisecond or two.
+STROKE_BATCH = 64 * 1024
 
 # xterm.js takes these for 8-bit controls, through which a query could reach a viewer.
 _C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
@@ -31,25 +36,56 @@ class Display:
         )
         self._transcripts: list[Transcript] = []
         self._lanes = [self._lane]  # the screen's, then those of the transcripts
+        self._strokes = bytearray()
         self._relayed: list[bytes] = []
 
     def take_lines(self, data: bytes) -> None:
         if self.relay:
             self._relayed.append(data)
         count = data.count(b"\n")
-        if len(data) > (count + 1) * LONG_LINE and self._fast and not self.inserting:
+        if self._strokes and not count:
+            self._hold(data)
+            return
+        self.flush()
+        if len(data) > (count + 1) * LONG_LINE and self._may_drop():
             data = drop_old_states(data, self.columns, starts_line=False)
         for lane in self._lanes[:1] if self.alternate else self._lanes:
             lane.add_lines(data, count)
 
-    def take_moves(self, data: bytes, cost: int = 0) -> None:
-        for lane in self._lanes[:1] if self.alternate else self._lanes:
-            lane.add_moves(data, cost)
+    def take_moves(self, data: bytes) -> None:
         if self.relay:
             self._relayed.append(data)
+        if (self._strokes or len(data) > LONG_MOVES) and 0x0A not in data and self._may_drop():
+            self._hold(data)
+        else:
+            self.flush()
+            self._add_moves(data)
 
     def take_rare(self, data: bytes) -> None:
-        self.take_moves(data, RARE_COST)
+        self.flush()
+        self._add_moves(data, RARE_COST)
+        self.take_mode(data)
+
+    def _add_moves(self, data: bytes, extra_cost: int = 0) -> None:
+        for lane in self._lanes[:1] if self.alternate else self._lanes:
+            lane.add_moves(data, extra_cost)
+
+    def _may_drop(self) -> bool:
+        return self._fast and not self.inserting
+
+    def _hold(self, data: bytes) -> None:
+        self._strokes += data
+        if len(self._strokes) > STROKE_BATCH:
+            showing = drop_covered(bytes(self._strokes), self.columns)
+            self._strokes = bytearray(showing or self._strokes)
+            if not showing or len(showing) > STROKE_BATCH // 2:
+                self.flush()
+
+    def flush(self) -> None:
+        """Pass on the cursor-addressed output that was held back in case more would cover it."""
+        if self._strokes:
+            data, self._strokes = bytes(self._strokes), bytearray()
+            self._add_moves(data)
 
     def take_mode(self, data: bytes) -> None:
         """Something that only a viewer acts on."""
@@ -57,9 +93,15 @@ class Display:
             self._relayed.append(data)
 
     def show_alternate(self, data: bytes, on: bool) -> None:
+        self.flush()
         self.alternate = True  # transcripts get neither the switch nor what is drawn after it
         self.take_rare(data)
         self.alternate = on
+
+    def reset(self) -> None:
+        self.flush()
+        self.alternate = self.inserting = False
+        self.take_rare(b"\x1bc")
 
     def clear_scrollback(self) -> None:
         self.settle()
@@ -79,17 +121,20 @@ class Display:
         return None
 
     def settle(self) -> Screen:
+        self.flush()
         return self._lane.settle()
 
     def record(self, limit: int) -> Transcript:
+        self.flush()
         size, start = (self.columns, self.rows), self._lane.bookmark()
-        transcript = Transcript(limit, size, start, self._release, fast=self._fast)
+        transcript = Transcript(limit, size, start, self, fast=self._fast)
         assert transcript.lane
         self._transcripts.append(transcript)
         self._lanes.append(transcript.lane)
         return transcript
 
-    def _release(self, transcript: Transcript) -> None:
+    def release(self, transcript: Transcript) -> None:
+        self.flush()
         index = self._transcripts.index(transcript)
         del self._transcripts[index], self._lanes[index + 1]
 

@@ -80,8 +80,8 @@ class Lane:
         if not self._fast:
             self.due = True
 
-    def add_moves(self, data: bytes, cost: int = 0) -> None:
-        self._enqueue((data, 0), len(data) + cost)
+    def add_moves(self, data: bytes, extra_cost: int) -> None:
+        self._enqueue((data, 0), len(data) + extra_cost)
 
     def bookmark(self) -> Bookmark:
         bookmark = Bookmark(self)

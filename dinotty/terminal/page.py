@@ -43,9 +43,11 @@ class Page(Screen):
         last = self.lines - 1
         while last > cursor.y and rows[last].is_blank():
             last -= 1
+        if last == cursor.y and self._meant_to_erase_line():
+            return "".join(map(Row.text, rows[: self.line_start()]))
         row = rows[last]
         text = "".join(map(Row.text, rows[: last + 1]))
-        at_its_end = last == cursor.y and cursor.x >= row.extent()
+        at_its_end = last == cursor.y and cursor.x >= min(row.extent(), self.columns - 1)
         if row.is_foreign() or (row.ended and not at_its_end):
             return text
         return text.removesuffix("\n")
@@ -56,9 +58,11 @@ class Page(Screen):
         Screen.draw(self, data)
 
     def carriage_return(self) -> None:
-        cursor = self.cursor
-        cursor.x = 0
-        self._returning = self.rows[cursor.y] is self._flow
+        row = self.rows[self.cursor.y]
+        self.cursor.x = 0
+        if row.cells == [" "]:  # how a line editor makes a pending wrap happen
+            self._flow = None
+        self._returning = row is self._flow
 
     def cursor_to_column(self, column: int | None = None) -> None:
         if (column or 1) == 1:
@@ -66,20 +70,30 @@ class Page(Screen):
         else:
             super().cursor_to_column(column)
 
+    def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
+        self._flow = None
+        Screen.cursor_position(self, line, column)
+
+    def _is_returning(self) -> bool:
+        y = self.cursor.y
+        on_later_row = self.rows[y] is self._flow and self.line_start() < y
+        return self._returning and on_later_row and not self.cursor.x
+
+    def _meant_to_erase_line(self) -> bool:
+        return self._is_returning() and self.rows[self.cursor.y].is_blank()
+
     def _finish_return(self, character: str) -> None:
         """Go back to the start of the line, now that text follows and not a move to another row."""
+        if self._is_returning():
+            erase = self._meant_to_erase_line()
+            if _only_wrapped(self.rows[self.cursor.y], character):
+                self._flow = None
+            else:
+                self.cursor.y = self.line_start()
+                self._flow = self.rows[self.cursor.y]
+            if erase:
+                self.erase_in_line()
         self._returning = False
-        cursor = self.cursor
-        row, start = self.rows[cursor.y], self.line_start()
-        if cursor.x or row is not self._flow or start == cursor.y:
-            return
-        if _forced_wrap(row, character):
-            self._flow = None
-            return
-        cursor.y = start
-        self._flow = self.rows[start]
-        if row.is_blank():  # the program erased what it took to be the whole line
-            self.erase_in_line()
 
     def _wrap(self) -> None:
         super()._wrap()
@@ -112,6 +126,8 @@ class Page(Screen):
 
     def next_line(self) -> None:
         if self._flow:
+            if self._meant_to_erase_line():
+                self._finish_return("\n")
             self.cursor.y += len(self._rest_of_line())
             self._flow = None
         self._returning = False
@@ -145,7 +161,7 @@ class Page(Screen):
         self.keep(row)
 
 
-def _forced_wrap(row: Row, following: str) -> bool:
-    """Whether a line editor wrote to this row only to move the cursor there, and now returns."""
+def _only_wrapped(row: Row, following: str) -> bool:
+    """Whether a shell wrote to this row only to get the cursor there, and now writes it again."""
     text = "".join(row.cells)
-    return text in (" ", following) or (following == " " and bool(text) and not text.strip(" "))
+    return text == following or set(text) == {following} == {" "}

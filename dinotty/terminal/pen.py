@@ -32,7 +32,7 @@ _CLEARS = {
 }
 _COLOUR_VALUES = {5: 1, 2: 3}  # a palette index, or red, green and blue
 
-_SGR = re.compile(rb"\x1b\[([0-9;:]*)m")
+COLOUR = re.compile(rb"\x1b\[[0-9;:]*m")
 _COMMON_RESETS = (b"\x1b[0m", b"\x1b[m", b"\x1b[00m")
 
 
@@ -55,20 +55,25 @@ def background(pen: Pen) -> Pen:
 
 
 def pen_after(pen: Pen, data: bytes) -> Pen:
-    for parameters in net_changes(data):
-        pen = restyle(pen, parameters.decode())
+    if 0x1B in data:
+        for sequence in _net_changes(data):
+            pen = restyle(pen, sequence[2:-1].decode())
     return pen
 
 
-def net_changes(data: bytes) -> list[bytes]:
-    """The parameters of those SGR sequences in `data` that the pen after it depends on."""
-    if 0x1B not in data:
-        return []
+def net_changes(data: bytes) -> bytes:
+    """A few SGR sequences that leave the same pen as all those in `data`."""
+    if data.endswith(_COMMON_RESETS):
+        return _COMMON_RESETS[0]
+    return b"".join(_net_changes(data)) if 0x1B in data else b""
+
+
+def _net_changes(data: bytes) -> Iterator[bytes]:
     start = 0
     for reset in _COMMON_RESETS:
         start = max(start, data.rfind(reset, start))
-    # Parameters only ever overwrite slots, so of equal ones only the last has any effect.
-    return list(dict.fromkeys(reversed(_SGR.findall(data, start))))[::-1]
+    # A sequence only ever overwrites slots, so of equal ones only the last has any effect.
+    return reversed(dict.fromkeys(reversed(COLOUR.findall(data, start))))
 
 
 def switch(old: Pen, new: Pen) -> str:

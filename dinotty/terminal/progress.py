@@ -3,7 +3,7 @@
 import re
 
 from dinotty.terminal.grid import is_narrow
-from dinotty.terminal.pen import net_changes
+from dinotty.terminal.pen import COLOUR, net_changes
 
 _ERASE = b"\x1b[K"
 # Other ways to return the carriage and erase the line, which have the same effect.
@@ -11,7 +11,6 @@ _SPELLINGS = (
     (re.compile(rb"\x1b\[[01]?G"), b"\r"),
     (re.compile(rb"\x1b\[(?:2K\r(?!\n)|(?<=\r\x1b\[)[02]K)"), b"\r" + _ERASE),
 )
-_COLOUR = re.compile(rb"\x1b\[[0-9;:]*m")
 _INKLESS = re.compile(rb"(?:\r|\x1b\[[0-9;:]*m|\x1b\[K)*")
 _TEXT_BYTES = bytes([0x0D, *range(0x20, 0x7F), *range(0x80, 0x100)])
 _ASCII = bytes(range(0x80))
@@ -39,13 +38,14 @@ def _go_on(line: bytes, columns: int) -> bytes:
     inkless = _INKLESS.match(line, line.index(b"\r"))
     assert inkless
     start = line.find(b"\r", inkless.end()) + 1
-    if not start or _widths(_INKLESS.sub(b"", line[inkless.end() : start])) is None:
+    widths = _widths(_INKLESS.sub(b"", line[inkless.end() : start]))
+    if not start or not widths or widths[0] > columns:
         return line
     return line[:start] + _last_states(line[start:], columns)
 
 
 def _last_states(line: bytes, columns: int) -> bytes:
-    text = _COLOUR.sub(b"", line) if 0x1B in line else line
+    text = COLOUR.sub(b"", line) if 0x1B in line else line
     erases = _ERASE in text
     widths = _widths(text.replace(_ERASE, b"") if erases else text)
     # An erase does nothing once a state has reached the last column.
@@ -58,8 +58,7 @@ def _last_states(line: bytes, columns: int) -> bytes:
     if kept == len(widths):
         return line
     dropped = line.rsplit(b"\r", kept)[0]
-    pen = b"".join([b"\x1b[%bm" % change for change in net_changes(dropped)])
-    return pen + line[len(dropped) + 1 :]
+    return net_changes(dropped) + line[len(dropped) + 1 :]
 
 
 def _widths(states: bytes) -> list[int] | None:

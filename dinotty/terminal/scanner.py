@@ -25,7 +25,9 @@ INERT = rb"\[0?K|\(B|\]8;[ -~]{0,2048}(?:\x07|\x1b\\)"
 SGR = rb"\[[0-9;:]{0,128}m"
 _IN_LINE = SGR + b"|" + INERT + rb"|\[[0-9]{0,4}[CDGK]"
 # Large counts are left to the last group, so that a piece never stands for much more work.
-_DRAWING = rb"\[[0-9;]{0,16}[A-HJKPX@`adfmr]|\[[0-9]?[LMST]|\[[0-9]{0,2}b|[78DEM]|\(0|" + _IN_LINE
+_DRAWING = (
+    rb"\[[0-9;]{0,16}[A-HKPX@`adfmr]|\[[012]?J|\[[0-9]?[LMST]|\[[0-9]{0,2}b|[78DEM]|\(0|" + _IN_LINE
+)
 
 _RARE_CONTROLS = b"\x07\x0b\x0c\x0e\x0f"
 

@@ -111,6 +111,7 @@ class Screen(Grid):
 
     def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
         cursor = self.cursor
+        self.drawn_to = 0
         x = column - 1 if column else 0
         y = line - 1 if line else 0
         cursor.x = x if x < self.columns else self.columns - 1

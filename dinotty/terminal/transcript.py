@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from dinotty.terminal.archive import Archive, Position, Span
 from dinotty.terminal.chunk import Chunk, is_simple
@@ -37,6 +37,14 @@ class Piece(NamedTuple):
     end: Position
 
 
+class Source(Protocol):
+    def flush(self) -> None:
+        """Put all the output so far into the lanes."""
+
+    def release(self, transcript: "Transcript") -> None:
+        """Send this transcript no more."""
+
+
 class Transcript:
     """Made by `Terminal.record`. Until it is read, or grows large, it is only a list of bytes."""
 
@@ -45,11 +53,11 @@ class Transcript:
         limit: int,
         size: tuple[int, int],
         start: Bookmark,
-        release: Callable[["Transcript"], None],
+        source: Source,
         *,
         fast: bool,
     ) -> None:
-        self._release: Callable[[Transcript], None] | None = release
+        self._source: Source | None = source  # until it is closed
         self._fast = fast
         self._archive = Archive(limit)
         self.lane: Lane | None = Lane(size[1], self._archive, partial(_page, size, start), fast)
@@ -61,15 +69,15 @@ class Transcript:
 
     def close(self) -> None:
         """End the recording at the current point of the stream."""
-        if self._release:
-            release, self._release = self._release, None
-            release(self)
+        if self._source:
+            self._source.release(self)
+            self._source = None
             if self.lane and self.lane.has_screen:  # cells take more memory than their text
                 self._finish()
 
     def shrink(self, limit: int) -> None:
         """Keep only about `limit` characters, from the head and the tail."""
-        if self.size > limit and not self._release:
+        if self.size > limit and not self._source:
             self._finish()
         self._archive.shrink(limit)
 
@@ -122,7 +130,9 @@ class Transcript:
         return Piece(text, start, start.after(text))
 
     def _spans(self) -> list[Span]:
-        if not self._release:
+        if self._source:
+            self._source.flush()
+        else:
             self._finish()
         return self._archive.spans(self._unsettled())
 

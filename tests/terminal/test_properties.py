@@ -1,0 +1,141 @@
+"""What must hold for any output, however it arrives."""
+
+import re
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+
+from dinotty.terminal import Bell, Position, chunk, display, lane, scanner, spool
+from tests.harness.terminal import (
+    BROKEN,
+    COLOURS,
+    COMMANDS,
+    IN_LINE,
+    MOVES,
+    WORDS,
+    Probe,
+    colours,
+    fragments,
+    random_output,
+    random_split,
+    whole,
+)
+
+SEEDS = range(6)
+ROUNDS = 100
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    """Short output then crosses every boundary that floods do."""
+    monkeypatch.setattr(lane, "BATCH", 64)
+    monkeypatch.setattr(lane, "MAX_BATCH", 300)
+    monkeypatch.setattr(lane, "STEP", 37)
+    monkeypatch.setattr(lane, "MAX_MOVES", 400)
+    monkeypatch.setattr(chunk, "SMALL", 30)
+    monkeypatch.setattr(spool, "CHUNK_LENGTH", 50)
+    monkeypatch.setattr(display, "LONG_LINE", 8)
+    monkeypatch.setattr(display, "LONG_MOVES", 8)
+    monkeypatch.setattr(display, "STROKE_BATCH", 150)
+    monkeypatch.setattr(scanner, "MAX_MOVES_PIECE", 40)
+
+
+def random_size(random):
+    return random.choice((2, 7, 20, 80)), random.choice((1, 3, 6))
+
+
+def appearance(terminal):
+    return {
+        "screen": terminal.screen(ansi=True),
+        "scrollback": terminal.scrollback(),
+        "colours": colours("\n".join(terminal.scrollback(ansi=True))),
+        "total": terminal.scrollback_total(),
+        "cursor": terminal.cursor(),
+        "modes": (terminal.alternate, terminal.bracketed_paste, terminal.encode_keys(["Up"])),
+    }
+
+
+def outcome(terminal, transcripts):
+    return appearance(terminal) | {
+        "stdout": [whole(transcript) for transcript in transcripts],
+        "styled": [colours(whole(transcript, ansi=True)) for transcript in transcripts],
+        "ends": [transcript.end() for transcript in transcripts],
+        "notices": [notice for notice in terminal.notices if notice != Bell()],
+    }
+
+
+def check_fast_lane(random):
+    size = random_size(random)
+    fast, slow = Probe(*size), Probe(*size, fast_lane=False)
+    transcripts = {fast: [fast.transcript], slow: [slow.transcript]}
+    for _ in range(random.randint(1, 3)):
+        output = random_output(random, COLOURS, COLOURS, IN_LINE, MOVES, COMMANDS, BROKEN)
+        slow.write(output)
+        for piece in random_split(random, output):
+            fast.write(piece)
+            if random.random() < 0.1:
+                random.choice((fast.screen, fast.stdout, fast.scrollback))()
+        size = random_size(random) if random.random() < 0.2 else size
+        for terminal, recorded in transcripts.items():
+            recorded[-1].close()
+            recorded.append(terminal.record())
+            terminal.resize(*size)
+            recorded.append(terminal.record())
+    assert outcome(fast, transcripts[fast]) == outcome(slow, transcripts[slow])
+    for transcript in transcripts[fast]:
+        assert transcript.end() == Position(0, 0).after(whole(transcript))
+
+
+def check_dump(random):
+    size = random_size(random)
+    original = Probe(*size, output=random_output(random, COLOURS, IN_LINE, MOVES, BROKEN))
+    copy = Probe(*size, output=original.dump())
+    assert appearance(copy) == appearance(original)
+    original.relay = copy.write
+    for piece in random_split(random, b"\x18\r" + random_output(random, COLOURS, MOVES, COMMANDS)):
+        original.write(piece)
+    assert copy.screen(ansi=True) == original.screen(ansi=True)
+    assert copy.cursor() == original.cursor()
+    assert set(copy.notices) <= {Bell()}
+
+
+def check_resize(random):
+    terminal = Probe(*random_size(random))
+    written = ""
+    for _ in range(4):
+        text = b"".join(random.choices([*WORDS, b"\r\n"], k=random.randint(0, 40))).decode()
+        written += text
+        terminal.write(text).resize(*random_size(random))
+        assert re.sub(r"\s", "", "".join(terminal.everything())) == re.sub(r"\s", "", written)
+    assert terminal.stdout() == written.replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_fast_lane_changes_nothing_however_the_bytes_are_split(seed):
+    for number in range(ROUNDS):
+        check_fast_lane(Random(f"{seed} {number}"))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_dump_and_the_relay_after_it_rebuild_the_terminal(seed):
+    for number in range(ROUNDS):
+        check_dump(Random(f"{seed} {number}"))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_resizing_loses_no_text_and_leaves_stdout_as_written(seed):
+    for number in range(ROUNDS):
+        check_resize(Random(f"{seed} {number}"))
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(fragments, fragments)
+def test_no_bytes_raise_and_only_colours_come_out(before, after):
+    terminal = Probe(5, 3, output=before)
+    terminal.resize(1, 1)
+    terminal.write(after, piece=3).resize(9, 4)
+    terminal.dump()
+    texts = [*terminal.screen(True), *terminal.scrollback(ansi=True), terminal.stdout(True)]
+    for text in [*texts, terminal.cursor_line()]:
+        assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", re.sub(r"\x1b\[[\d;:]*m", "", text))
