@@ -95,7 +95,7 @@ def _merge(table: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
         elif isinstance(value, Mapping):
             inner = table.get(key, {})
             _merge(inner, value)
-            if value and key not in table:
+            if inner and key not in table:
                 table[key] = inner
         elif table.get(key) != value:
             table[key] = value

@@ -85,6 +85,10 @@ class WebSocketChannel(Channel):
         super().__init__()
         self._socket = socket
 
+    async def send(self, message: object) -> None:
+        # Once one wait for a slow client is cancelled, aiohttp cancels every later one too.
+        await asyncio.shield(super().send(message))
+
     async def _read(self) -> bytes | None:
         message = await self._socket.receive()
         if message.type is WSMsgType.TEXT:

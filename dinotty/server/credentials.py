@@ -2,14 +2,14 @@
 
 from enum import Flag, auto
 
-import msgspec
 from aiohttp import web
 
 from dinotty.access.digest import digest
 from dinotty.access.principal import GLOBAL, Principal
 from dinotty.api.declaration import Done, Request
 from dinotty.api.services import Services
-from dinotty.errors import Forbidden, InvalidRequest, Unauthenticated
+from dinotty.errors import Forbidden, Unauthenticated
+from dinotty.server import wire
 from dinotty.server.bodies import read_body, reply
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
@@ -61,10 +61,7 @@ class Credentials:
 
     async def log_in(self, request: web.Request) -> web.Response:
         """Trade the global token, or a one-time code, for the session cookie."""
-        try:
-            login = msgspec.convert(await read_body(request), Login)
-        except msgspec.ValidationError as error:
-            raise InvalidRequest(str(error)) from None
+        login = wire.convert(await read_body(request), Login)
         if login.code is not None:
             if not self._services.sessions.redeem(login.code):
                 raise Unauthenticated("the code is wrong, used or expired")

@@ -27,6 +27,8 @@ from dinotty_platform import event_loop, files, paths
 
 # Time for the calls that a stop ended to say so, before their connections close.
 LAST_WORDS = 0.01
+# What `write_private` leaves if the daemon is killed in the middle of it.
+_DRAFTS = f".*.{'[0-9a-f]' * 12}.tmp"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,12 +95,7 @@ class Daemon:
 
     async def _start(self, stack: AsyncExitStack) -> None:
         options, changes, home = self._options, Changes(), Path(paths.home())
-        files.make_private_folder(home)
-        try:
-            stack.enter_context(files.lock(home / "daemon.lock"))
-        except BlockingIOError:
-            raise Busy(f"a daemon is already running for {home}") from None
-
+        _claim(home, stack)
         config = LiveSettings(home / settings.FILE_NAME, changes.announce)
         vault = Vault(home)
         tokens = AgentTokens(home / "tokens.json", vault, changes.announce)
@@ -143,6 +140,16 @@ class Daemon:
         if remote:
             tls = serve_tls(services, remote.listener, remote.context, remote.grants)
             await stack.enter_async_context(tls)
+
+
+def _claim(home: Path, stack: AsyncExitStack) -> None:
+    files.make_private_folder(home)
+    try:
+        stack.enter_context(files.lock(home / "daemon.lock"))
+    except BlockingIOError:
+        raise Busy(f"a daemon is already running for {home}") from None
+    for draft in home.glob(_DRAFTS):
+        draft.unlink()
 
 
 def run_daemon(options: Options) -> int:

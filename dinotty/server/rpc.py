@@ -4,9 +4,8 @@ import asyncio
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from dinotty.access.principal import Principal
@@ -18,7 +17,6 @@ from dinotty.api.spelling import to_control
 from dinotty.errors import (
     DinottyError,
     Forbidden,
-    InvalidRequest,
     LimitReached,
     NotFound,
     Unauthenticated,
@@ -37,7 +35,6 @@ PARTING_GRACE = 5
 # The protocol's own codes.
 PARSE_ERROR, NOT_A_REQUEST, NO_SUCH_METHOD = -32700, -32600, -32601
 
-T = TypeVar("T")
 CallId = int | float | str | None
 Task = asyncio.Task[None]
 
@@ -122,7 +119,7 @@ class Connection:
             code = NOT_A_REQUEST
             if isinstance(named := wire.as_object(message).get("id"), int | str):
                 call_id = named
-            envelope = _convert(message, _Envelope)
+            envelope = wire.convert(message, _Envelope)
             call_id = envelope.id
             known = envelope.method in METHODS or envelope.method in _OWN_METHODS
             code = None if known else NO_SUCH_METHOD
@@ -204,16 +201,16 @@ class Connection:
             raise Forbidden("a connection logs in only once")
         # Even a failure gives up the owner's power, since more calls may be on their way.
         self._tried_login, self._principal = True, None
-        self._principal = self._identify(_convert(params, _Login).token)
+        self._principal = self._identify(wire.convert(params, _Login).token)
         if self._principal is None:
             raise Unauthenticated("the token is wrong, revoked or expired")
 
     def _cancel_call(self, params: object) -> None:
-        wanted = _convert(params, _CancelCall).id
+        wanted = wire.convert(params, _CancelCall).id
         self._cancel(lambda call: call.id == wanted)
 
     def _cancel_subscription(self, params: object) -> None:
-        wanted = _convert(params, _CancelSubscription).subscription
+        wanted = wire.convert(params, _CancelSubscription).subscription
         self._cancel(lambda call: call.relaying and call.number == wanted)
 
     def _cancel(self, chosen: Callable[[_Pending], bool]) -> None:
@@ -229,13 +226,6 @@ _OWN_METHODS: dict[str, Callable[[Connection, object], None]] = {
     "call.cancel": Connection._cancel_call,
     "subscription.cancel": Connection._cancel_subscription,
 }
-
-
-def _convert(value: object, shape: type[T]) -> T:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError as error:
-        raise InvalidRequest(str(error)) from None
 
 
 def _describe(error: Exception, code: int | None = None) -> dict[str, object]:

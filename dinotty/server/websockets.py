@@ -18,12 +18,10 @@ from dinotty.errors import DinottyError, Forbidden, InvalidRequest, NotFound, Un
 from dinotty.server import wire
 from dinotty.server.channel import Channel, WebSocketChannel
 from dinotty.server.failures import CODES, tellable
-from dinotty.server.rpc import Connection
+from dinotty.server.rpc import CallId, Connection
 
 # How long a client that is being put out has to take its last message.
 CLOSE_TIMEOUT = 1
-# The protocol's room for the reason in a closing frame.
-MAX_CLOSE_REASON = 123
 
 
 async def serve_control(
@@ -58,9 +56,7 @@ async def _upgrade(
     switched: bool,
 ) -> web.StreamResponse:
     services.gate.check(principal, switched=switched)
-    socket = web.WebSocketResponse(
-        compress=False, max_msg_size=wire.MAX_MESSAGE + 1, timeout=CLOSE_TIMEOUT
-    )
+    socket = web.WebSocketResponse(compress=False, max_msg_size=wire.MAX_MESSAGE + 1)
     if not socket.can_prepare(request):
         raise InvalidRequest("this is a WebSocket, and the request is no WebSocket handshake")
     await socket.prepare(request)
@@ -68,14 +64,15 @@ async def _upgrade(
         with services.gate.hold(principal, switched=switched):
             await converse(WebSocketChannel(socket))
     except DinottyError as refusal:
-        stopping = isinstance(refusal, Unreachable)
-        code = WSCloseCode.GOING_AWAY if stopping else WSCloseCode.POLICY_VIOLATION
-        reason = refusal.message.encode()[:MAX_CLOSE_REASON]
-        with suppress(TimeoutError):
-            await asyncio.wait_for(socket.close(code=code, message=reason), CLOSE_TIMEOUT)
-        if request.transport and request.transport.get_write_buffer_size():
-            request.transport.abort()
+        await _put_out(request, socket, refusal)
     return socket
+
+
+async def _put_out(request: web.Request, socket: web.WebSocketResponse, why: DinottyError) -> None:
+    if request.transport:
+        asyncio.get_running_loop().call_later(CLOSE_TIMEOUT, request.transport.abort)
+    code = WSCloseCode.GOING_AWAY if isinstance(why, Unreachable) else WSCloseCode.POLICY_VIOLATION
+    await socket.close(code=code, message=why.message.encode())
 
 
 class _EventsConversation:
@@ -87,10 +84,10 @@ class _EventsConversation:
         tasks = {asyncio.create_task(self._push(events, channel))}
         try:
             while (data := await channel.receive()) is not None:
-                call_id = None
+                call_id: CallId = None
                 try:
                     message = wire.as_object(wire.decode(data))
-                    call_id = message.pop("id", None)
+                    call_id = wire.convert(message.pop("id", None), CallId)
                     match message.pop("type", None):
                         case "run":
                             task = asyncio.create_task(self._run(call_id, message, channel))
@@ -124,7 +121,7 @@ class _EventsConversation:
             told = NotFound("No active session") if no_pane else error
             await channel.send(_error_message(call_id, told))
         else:
-            await channel.send({"type": "result", "id": call_id, **msgspec.structs.asdict(result)})
+            await channel.send({"type": "result", "id": call_id, **msgspec.to_builtins(result)})
 
 
 def _error_message(call_id: object, error: Exception) -> dict[str, object]:

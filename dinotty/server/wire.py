@@ -2,11 +2,14 @@
 
 import codecs
 import json
-from typing import Any
+from types import UnionType
+from typing import Any, TypeVar
 
 import msgspec
 
 from dinotty.errors import InvalidRequest, TooLarge
+
+T = TypeVar("T")
 
 # Room for the longest command (1 MiB) even if JSON spells each character with six.
 MAX_MESSAGE = 8 * 1024 * 1024
@@ -39,6 +42,14 @@ def decode(data: bytes) -> Any:
         raise InvalidRequest(f"the request is not valid JSON: {reason}") from None
     except RecursionError:
         raise InvalidRequest("the request's JSON is nested too deeply") from None
+
+
+def convert(value: object, shape: type[T] | UnionType) -> T:
+    try:
+        converted: T = msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise InvalidRequest(str(error)) from None
+    return converted
 
 
 def as_object(value: object) -> dict[str, Any]:

@@ -1,0 +1,137 @@
+"""The daemon's state, settings and audit log, through the API."""
+
+import json
+
+import pytest
+
+from dinotty import __version__
+from tests.harness.daemon import RpcError
+from tests.harness.programs import need
+
+
+def is_open(daemon):
+    return {200: True, 403: False}[daemon.request("GET", "/api/sessions").status]
+
+
+def test_a_new_home_starts_closed_and_one_put_opens_it_for_good(make_daemon):
+    daemon = make_daemon(config=None)
+    status = daemon.call("daemon.status")
+    assert status.pop("pid") > 0
+    assert status == {
+        "version": __version__,
+        "port": daemon.port,
+        "url": daemon.url,
+        "socket": daemon.address,
+        "listen": None,
+        "home": str(daemon.home),
+        "enabled": False,
+        "tokenStorage": "file",
+        "configError": None,
+        "panes": 0,
+    }
+    assert not is_open(daemon)
+    echoed = daemon.ok("GET", "/api/settings") | {"open_api": {"enabled": True}}
+    assert daemon.ok("PUT", "/api/settings", echoed) == echoed
+    assert is_open(daemon)
+    assert is_open(daemon.restart())
+
+
+def test_an_edit_by_hand_counts_at_once_and_outlives_the_next_change(daemon):
+    config = daemon.home / "config.toml"
+    config.write_text("version = 1\n\n[open_api]\nenabled = false # mine\n")
+    assert not is_open(daemon)
+    daemon.ok("PUT", "/api/settings", {"port": 9001})
+    assert "enabled = false # mine\n" in config.read_text()
+    assert not is_open(daemon)
+
+
+def test_a_file_broken_meanwhile_is_reported_and_left_alone(daemon):
+    config, broken = daemon.home / "config.toml", "[open_api]\nenabled = flase\n"
+    config.write_text(broken)
+    for verb, body in [("GET", None), ("PUT", {"port": 1})]:
+        reply = daemon.request(verb, "/api/settings", body)
+        assert reply.status == 409
+        assert f"{config}, line 2" in reply.body["error"]
+    assert "line 2" in daemon.call("daemon.status")["configError"]
+    assert config.read_text() == broken
+    assert is_open(daemon)
+
+
+def test_saved_hosts_merge_in_either_spelling(module_daemon):
+    host = {"url": "tls://box:1", "tokenFile": "t", "tlsCa": "ca"}
+    saved = module_daemon.call("settings.update", {"hosts": {"my_box": host}})
+    assert saved["hosts"] == {"my_box": host}
+    merged = module_daemon.ok("PUT", "/api/settings", {"hosts": {"my_box": {"tls_ca": None}}})
+    assert merged["hosts"] == {"my_box": {"url": "tls://box:1", "token_file": "t", "tls_ca": None}}
+    assert module_daemon.ok("PUT", "/api/settings", {"hosts": {"my_box": None}})["hosts"] == {}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"open_api": {"enabled": "true"}}, "open_api.enabled"),
+        ({"open_api": True}, "open_api"),
+        ({"openapi": {}}, "openapi"),
+        ({"port": 65536}, "port"),
+        ({"shell": "no-such-shell"}, "no-such-shell"),
+        ({"hosts": {"a": {"tls_ca": "ca.pem"}}}, "url"),
+        ({"hosts": {"a": {"url": "http://a"}}}, "url"),
+    ],
+    ids=str,
+)
+def test_a_bad_setting_changes_nothing(module_daemon, change, cause):
+    before = (module_daemon.home / "config.toml").read_bytes()
+    reply = module_daemon.request("PUT", "/api/settings", change)
+    assert (reply.status, cause in reply.body["error"]) == (400, True), reply.body
+    assert (module_daemon.home / "config.toml").read_bytes() == before
+
+
+def test_the_shell_setting_is_for_the_next_pane(daemon):
+    daemon.ok("PUT", "/api/settings", {"shell": need("zsh")})
+    daemon.ok("POST", "/api/tabs")
+    assert daemon.ok("GET", "/api/sessions")["sessions"][0]["shell_type"] == "zsh"
+
+
+def test_what_an_agent_does_is_audited_and_what_the_operator_does_is_not(daemon):
+    token = daemon.agent_token("read", "write", "create", "kill", name="builder")
+    daemon.run(daemon.open_pane(), "echo operator")
+    assert daemon.call("audit.list")["entries"] == []
+
+    tab = daemon.ok("POST", "/api/tabs", {"shell": need("bash")}, token=token)
+    pane = tab["pane_id"]
+    daemon.run(pane, "echo one", env={"KEY": "hunter2"}, token=token)
+    daemon.ok("POST", f"/api/sessions/{pane}/send", {"command": "echo two"}, token=token)
+    daemon.ok("GET", f"/api/sessions/{pane}/read", token=token)
+    daemon.ok("DELETE", f"/api/tabs/{tab['tab_id']}", token=token)
+
+    text = (daemon.home / "audit.log").read_text()
+    created, ran, sent, closed = map(json.loads, text.splitlines())
+    assert {each["token_name"] for each in (created, ran, sent, closed)} == {"builder"}
+    assert (ran["pane_id"], ran["details"]["command"]) == (pane, "echo one")
+    assert (sent["pane_id"], sent["details"]["command"]) == (pane, "echo two")
+    assert token not in text
+    assert "hunter2" not in text
+    listed = daemon.call("audit.list", {"limit": 2})["entries"]
+    assert [each["action"] for each in listed] == [closed["action"], sent["action"]]
+
+
+def test_what_cannot_be_audited_does_not_happen(daemon):
+    pane, token = daemon.open_pane(), daemon.agent_token("write")
+    (daemon.home / "audit.log").mkdir()
+    for action in ("run", "send"):
+        path = f"/api/sessions/{pane}/{action}"
+        reply = daemon.request("POST", path, {"command": "echo x > made"}, token=token)
+        assert (reply.status, "audit log" in reply.body["error"]) == (500, True)
+    daemon.run(pane, "cd")
+    assert not (daemon.user_home / "made").exists()
+
+
+def test_stop_names_the_running_commands_unless_it_is_forced(daemon):
+    pane = daemon.open_pane("bash")
+    daemon.run(pane, "true")
+    assert daemon.run(pane, "sleep 600", timeout=500)["method"] == "timeout"
+    with pytest.raises(RpcError, match="sleep 600") as refusal:
+        daemon.call("daemon.stop")
+    assert refusal.value.code == "busy"
+    assert daemon.call("daemon.stop", {"force": True}) == {"ok": True}
+    assert daemon.stop() == 0

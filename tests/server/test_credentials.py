@@ -1,0 +1,84 @@
+"""The session cookie: how it is got, where it counts, and how it ends."""
+
+import aiohttp
+import pytest
+
+
+def log_in(daemon, body=None, **options):
+    return daemon.request("POST", "/api/auth", body, **options)
+
+
+def cookie_of(reply):
+    return {"Cookie": reply.headers["Set-Cookie"].partition(";")[0]}
+
+
+def test_the_global_token_buys_a_cookie_that_scripts_and_other_sites_cannot_use(module_daemon):
+    daemon = module_daemon
+    for reply in (log_in(daemon), log_in(daemon, {"token": daemon.token}, token=None)):
+        name_and_value, *attributes = reply.headers["Set-Cookie"].split("; ")
+        assert str(daemon.port) in name_and_value.partition("=")[0]
+        assert daemon.token not in name_and_value
+        assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
+        assert (
+            daemon.request("GET", "/api/sessions", token=None, headers=cookie_of(reply)).status
+            == 200
+        )
+
+
+def test_a_links_code_works_once(module_daemon):
+    base, _, code = module_daemon.call("viewer.link")["url"].partition("#code=")
+    assert base == f"{module_daemon.url}/"
+    assert module_daemon.request("GET", "/api/tokens", token=code).status == 401
+    assert log_in(module_daemon, {"code": code}, token=None).status == 200
+    assert log_in(module_daemon, {"code": code}, token=None).status == 401
+
+
+def test_nothing_else_buys_a_cookie(module_daemon):
+    agent = module_daemon.agent_token("read", "write")
+    attempts = [(None, 401), ({"token": "x"}, 401), ({"code": ""}, 401), ({"token": 1}, 400)]
+    for body, status in [*attempts, ({"token": agent}, 403)]:
+        reply = log_in(module_daemon, body, token=None)
+        assert (reply.status, reply.headers["Set-Cookie"]) == (status, None)
+
+
+def test_a_write_with_the_cookie_needs_our_origin(module_daemon):
+    cookie = cookie_of(log_in(module_daemon))
+    origins = [({}, 403), ({"Origin": "http://127.0.0.1:1"}, 403)]
+    for origin, status in [*origins, ({"Origin": module_daemon.url}, 200)]:
+        headers = cookie | origin
+        assert (
+            module_daemon.request("PUT", "/api/settings", {}, token=None, headers=headers)[0]
+            == status
+        )
+
+
+def test_the_cookie_can_run_commands_among_other_sites_cookies(module_daemon):
+    cookie = cookie_of(log_in(module_daemon))["Cookie"]
+    headers = {"Cookie": f'prefs={{"a":[1,2]}}; {cookie}; b=c d', "Origin": module_daemon.url}
+    path = f"/api/sessions/{module_daemon.open_pane()}/run"
+    result = module_daemon.ok("POST", path, {"command": "echo hi"}, token=None, headers=headers)
+    assert result["stdout"] == "hi\n"
+
+
+def test_a_wrong_token_is_not_saved_by_a_good_cookie(module_daemon):
+    cookie = cookie_of(log_in(module_daemon))
+    assert module_daemon.request("GET", "/api/tokens", token="x", headers=cookie).status == 401
+
+
+async def test_the_cookie_opens_only_the_control_websocket_and_only_until_logout(module_daemon):
+    url, cookie = module_daemon.url, cookie_of(log_in(module_daemon))
+    ours = cookie | {"Origin": url}
+    async with aiohttp.ClientSession(url) as client:
+        for path, headers, status in [("/ws/events", ours, 401), ("/ws/control", cookie, 403)]:
+            with pytest.raises(aiohttp.WSServerHandshakeError) as refusal:
+                await client.ws_connect(path, headers=headers)
+            assert refusal.value.status == status
+        async with client.ws_connect("/ws/control", headers=ours) as socket:
+            await socket.send_json({"jsonrpc": "2.0", "id": 1, "method": "daemon.status"})
+            assert (await socket.receive_json())["result"]["url"] == url
+            await socket.send_json({"jsonrpc": "2.0", "id": 2, "method": "token.global"})
+            assert (await socket.receive_json())["error"]["data"]["code"] == "forbidden"
+            module_daemon.ok("DELETE", "/api/auth", token=None, headers=ours)
+            closing = await socket.receive()
+            assert (closing.type, closing.data) == (aiohttp.WSMsgType.CLOSE, 1008)
+    assert module_daemon.request("GET", "/api/tokens", token=None, headers=cookie).status == 401
