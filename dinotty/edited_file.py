@@ -1,5 +1,6 @@
 """Reads the files that people edit, as they save them, and says on which line one is wrong."""
 
+import logging
 import os
 import tomllib
 from bisect import bisect_left
@@ -15,6 +16,8 @@ T = TypeVar("T")
 
 # The newest layout of config.toml, tokens.json and the access file that this release can read.
 FORMAT_VERSION = 1
+
+_log = logging.getLogger(__name__)
 
 
 def read_text(path: Path) -> str:
@@ -85,6 +88,7 @@ class FollowedFile(Generic[T]):
             self.value, self.fault = self._load(self.path), None
         except UnusableFile as error:
             self.fault = str(error)
+            _log.warning("%s", error)
         self._on_change()
 
     def _read_stamp(self) -> tuple[int, ...] | None:

@@ -1,6 +1,5 @@
 """The access file: the tokens that the TLS listener admits, and the grants of each."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -21,8 +20,6 @@ _CAPABILITIES = {
     "input": {Capability.WRITE},
     "write": {Capability.CREATE, Capability.KILL},
 }
-
-_log = logging.getLogger(__name__)
 
 
 class _Entry(Struct, forbid_unknown_fields=True):
@@ -69,12 +66,9 @@ class Grants:
         return any(each is principal for each in self._admitted.values())
 
     def _changed(self) -> None:
-        if self._file.fault:
-            _log.warning("No remote token is admitted until this is fixed: %s", self._file.fault)
-            self._admitted = {}
-        else:
-            self._admitted = {
-                key: self._admitted[key] if self._admitted.get(key) == principal else principal
-                for key, principal in self._file.value.items()
-            }
+        listed = {} if self._file.fault else self._file.value
+        self._admitted = {
+            key: self._admitted[key] if self._admitted.get(key) == principal else principal
+            for key, principal in listed.items()
+        }
         self._on_change()

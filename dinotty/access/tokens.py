@@ -6,6 +6,7 @@ import secrets
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from dinotty.access import token_file
@@ -97,20 +98,25 @@ class AgentTokens:
 
     async def expire_forever(self) -> None:
         """Sleep until a token expires, announce that, and clear away what is left of it."""
-        while True:
-            if expired := [token for token in self._by_id.values() if token.expired]:
-                self._on_change()
-                try:
-                    await asyncio.shield(self._remove(expired))
-                    continue
-                except DinottyError as error:
-                    _log.warning("Expired tokens are refused, but still on file: %s", error)
-            self._changed.clear()
-            ends = [token.expires_at - time.time() for token in self.live() if token.expires_at]
-            try:
-                await asyncio.wait_for(self._changed.wait(), min(ends, default=None))
-            except TimeoutError:
-                continue
+        # Clearing away can wait on the keyring, and the next expiry must not.
+        async with asyncio.TaskGroup() as background:
+            while True:
+                self._changed.clear()
+                now = time.time()
+                left = {t.id: t.expires_at - now for t in self._by_id.values() if t.expires_at}
+                if expired := [self._by_id[key] for key, rest in left.items() if rest <= 0]:
+                    self._on_change()
+                    background.create_task(self._clear_away(expired))
+                soonest = min((rest for rest in left.values() if rest > 0), default=None)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(soonest):
+                        await self._changed.wait()
+
+    async def _clear_away(self, expired: list[AgentToken]) -> None:
+        try:
+            await self._remove(expired)
+        except DinottyError as error:
+            _log.warning("Expired tokens are refused, but still on file: %s", error)
 
     def _stored(self, name: str) -> AgentToken | None:
         return next((each for each in self.live() if each.stored and each.name == name), None)

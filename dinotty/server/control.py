@@ -59,9 +59,11 @@ async def serve_tls(
         channel = LineChannel(reader, writer, limit=MAX_LOGIN)
         connection = Connection(services, channel, None, grants.identify)
         with suppress(TimeoutError):
-            if await asyncio.wait_for(connection.log_in_first(), LOGIN_TIMEOUT):
-                channel.limit = wire.MAX_MESSAGE
-                await connection.serve()
+            async with asyncio.timeout(LOGIN_TIMEOUT):
+                if not await connection.log_in_first():
+                    return
+            channel.limit = wire.MAX_MESSAGE
+            await connection.serve()
 
     def accept(reader: StreamReader, writer: StreamWriter) -> None:
         task = asyncio.create_task(converse(reader, writer))

@@ -29,8 +29,9 @@ def _listen_on_both(port: int) -> list[socket.socket]:
     try:
         return [four, socket.create_server(("::1", port_of(four)), family=socket.AF_INET6)]
     except OSError as error:
-        if error.errno != errno.EADDRINUSE:  # This system has no IPv6.
-            return [four]
+        # Windows says EACCES of a port that another program holds exclusively.
+        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            return [four]  # This system has no IPv6.
         # Whoever has it there would be sent our clients' tokens.
         four.close()
         raise

@@ -39,7 +39,11 @@ def closed_routes(services: Services, credentials: Credentials) -> list[web.Rout
         async def admit(request: web.Request) -> web.StreamResponse:
             return await handler(request, credentials.identify(request, carriers))
 
-        return web.route(verb, path, admit, **({"allow_head": False} if verb == "GET" else {}))
+        return (
+            web.get(path, admit, allow_head=False)
+            if verb == "GET"
+            else web.route(verb, path, admit)
+        )
 
     return [
         *(

@@ -1,10 +1,13 @@
 """`/openapi.json` is valid, complete, and true of real answers."""
 
+import re
+
 import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
 from dinotty.api.catalog import METHODS
+from tests.harness.programs import REPOSITORY
 
 
 @pytest.fixture(scope="module")
@@ -46,3 +49,11 @@ def test_real_answers_fit_their_schemas(module_daemon, document):
         response = document["paths"][path][verb]["responses"][str(reply.status)]
         schema = response["content"]["application/json"]["schema"]
         jsonschema.validate(reply.body, {**schema, "components": document["components"]})
+
+
+def test_the_manual_names_every_route(document):
+    manual = (REPOSITORY / "docs" / "http-api.md").read_text("utf-8")
+    for path, verbs in document["paths"].items():
+        short = re.sub(r"^/api/(sessions/\{pane_id\}|tabs/\{tab_id\})", "…", path)
+        for verb in verbs:
+            assert f"`{verb.upper()} {short}`" in manual
