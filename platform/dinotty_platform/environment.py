@@ -3,7 +3,9 @@
 import os
 import shlex
 import sys
+import sysconfig
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from dinotty_platform import paths
@@ -39,9 +41,9 @@ def pane_environment(overrides: Mapping[str, str], launcher_folder: Path) -> dic
     if env["DINOTTY_BIN"] not in (folders := os.get_exec_path(env)):
         env["PATH"] = os.pathsep.join([*folders, env["DINOTTY_BIN"]])
     if sys.platform == "win32":
+        env["DINOTTY_EXECUTABLE"] = own_command()[0]
         # `os.environ` has its names in upper case.
-        for name in overrides:
-            env.pop(name.upper(), None)
+        overrides = {n.upper() if n.upper() in env else n: v for n, v in overrides.items()}
     elif not any(env.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG")):
         env["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     return env | dict(overrides)
@@ -62,10 +64,15 @@ def user_environment() -> dict[str, str]:
 
 def own_command() -> list[str]:
     """The arguments that start this same program."""
+    executable = Path(sys.executable)
+    if sys.platform == "win32" and executable.stem.lower().endswith("w"):
+        # pythonw.exe and its like have no standard streams, but a twin that has.
+        twin = executable.with_stem(executable.stem[:-1])
+        executable = twin if twin.exists() else executable
     if getattr(sys, "frozen", False):
-        return [sys.executable]
+        return [str(executable)]
     # -P: a folder named dinotty in the current one must not be taken for the program.
-    return [sys.executable, "-P", "-m", "dinotty"]
+    return [str(executable), "-P", "-m", "dinotty"]
 
 
 def install_launcher(folder: Path) -> None:
@@ -74,3 +81,18 @@ def install_launcher(folder: Path) -> None:
     launcher = folder / "dinotty"
     write_private(launcher, os.fsencode(f'#!/bin/sh\nexec {shlex.join(own_command())} "$@"\n'))
     launcher.chmod(0o700)
+    if sys.platform == "win32":  # where that one serves Git Bash
+        _install_windows_launcher(folder)
+
+
+def _install_windows_launcher(folder: Path) -> None:
+    # The path comes in a variable, because cmd reads this file in whatever code page is current.
+    words = ['@"%DINOTTY_EXECUTABLE%"', *own_command()[1:], "%*\r\n"]
+    write_private(folder / "dinotty.cmd", " ".join(words).encode())
+    # pip's launcher works from any folder, and is found first: cmd does not parse its arguments.
+    installed = Path(sysconfig.get_path("scripts"), "dinotty.exe")
+    with suppress(PermissionError):  # The copy from an earlier start is running.
+        if installed.exists():
+            write_private(folder / installed.name, installed.read_bytes())
+        else:
+            (folder / installed.name).unlink(missing_ok=True)

@@ -14,8 +14,10 @@ else:
 
 
 def make_private_folder(path: Path) -> None:
-    """Create the folder and its parents, or close an existing one to other users."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Create the folder and any missing parent, or close an existing one to other users."""
+    for parent in reversed(path.parents):
+        if not parent.exists():
+            system.make_folder(parent)
     system.make_folder(path)
 
 
@@ -27,7 +29,7 @@ def write_private(path: Path, data: bytes) -> None:
         with open(system.create_new(draft), "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            system.sync(file.fileno())
         system.replace(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error

@@ -1,14 +1,17 @@
 """Owner-only files by permission bits."""
 
+# ruff: noqa: E402
+
+import sys
+
+assert sys.platform != "win32"
+
 import errno
 import fcntl
 import os
 import stat
-import sys
 from contextlib import suppress
 from pathlib import Path
-
-assert sys.platform != "win32"
 
 FILE_MODE = 0o600
 FOLDER_MODE = 0o700
@@ -27,6 +30,13 @@ def make_folder(path: Path) -> None:
 
 def create_new(path: Path) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, FILE_MODE)
+
+
+def sync(fd: int) -> None:
+    os.fsync(fd)
+    if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
+        with suppress(OSError):  # Not every file system has it.
+            fcntl.fcntl(fd, fcntl.F_FULLFSYNC)
 
 
 def replace(source: Path, target: Path) -> None:

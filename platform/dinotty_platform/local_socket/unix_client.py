@@ -1,11 +1,14 @@
 """A blocking client of the Unix socket, on `_socket`: importing `socket` takes milliseconds."""
 
-import _socket
-import errno
-import os
+# ruff: noqa: E402
+
 import sys
 
 assert sys.platform != "win32"
+
+import _socket
+import errno
+import os
 
 Connection = _socket.socket
 

@@ -1,10 +1,15 @@
 """Local connections over a Unix socket."""
 
+# ruff: noqa: E402
+
+import sys
+
+assert sys.platform != "win32"
+
 import asyncio
 import errno
 import os
 import socket
-import sys
 from asyncio import StreamReader, StreamWriter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,8 +17,6 @@ from pathlib import Path
 
 from dinotty_platform.files import make_private_folder
 from dinotty_platform.local_socket import unix_client
-
-assert sys.platform != "win32"
 
 
 @asynccontextmanager

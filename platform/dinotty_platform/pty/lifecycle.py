@@ -8,8 +8,6 @@ from dinotty_platform.pty.base import MAX_UNREAD_INPUT, Pty, PtyListener
 
 # Large enough to spread the cost of a delivery, small enough that other panes soon get a turn.
 MAX_BATCH = 256 * 1024
-# Time for a shell that was hung up on to save its history, before it is killed.
-HANGUP_GRACE = 1.0
 
 
 class AttachablePty(Pty):

@@ -1,24 +1,34 @@
 """The pseudo-terminal of Linux and macOS, driven by the event loop's readiness callbacks."""
 
+# ruff: noqa: E402
+
+import sys
+
+assert sys.platform != "win32"
+
 import asyncio
 import fcntl
 import os
 import signal
-import sys
 import termios
 from contextlib import suppress
 
 from dinotty_platform.pty.base import Launch, PtyListener
-from dinotty_platform.pty.lifecycle import HANGUP_GRACE, MAX_BATCH, AttachablePty
-from dinotty_platform.pty.posix_processes import hang_up_session, signal_groups, watch_exit
+from dinotty_platform.pty.lifecycle import MAX_BATCH, AttachablePty
+from dinotty_platform.pty.posix_processes import (
+    hang_up_session,
+    is_running,
+    signal_groups,
+    watch_exit,
+)
 from dinotty_platform.pty.posix_start import start
-
-assert sys.platform != "win32"
 
 # One read yields at most 4 KiB on Linux, and 1 KiB on macOS.
 READ_SIZE = 4096
 # Fills a batch on either system, yet a steady trickle of single bytes cannot hold the loop.
 MAX_READS = 256
+# Time for a shell that was hung up on to save its history, before it is killed.
+HANGUP_GRACE = 1.0
 # Only a parent is told of an exit, so a terminal that is closing has to look for the others.
 SURVIVOR_CHECK_INTERVAL = 0.01
 # Linux's request for a descriptor of the slave, which `termios` does not name.
@@ -147,11 +157,12 @@ class PosixPty(AttachablePty):
                 doomed.add(foreground)
         self._release()
         try:
-            await asyncio.to_thread(hang_up_session, self.pid)
+            members = await asyncio.to_thread(hang_up_session, self.pid)
+            awaited = [pid for pid, group in members.items() if group in doomed]
             with suppress(TimeoutError):
                 async with asyncio.timeout(HANGUP_GRACE):
                     await asyncio.shield(self._status)
-                    while doomed := signal_groups(doomed, 0):  # noqa: ASYNC110
+                    while any(map(is_running, awaited)):  # noqa: ASYNC110
                         await asyncio.sleep(SURVIVOR_CHECK_INTERVAL)
         finally:
             signal_groups(doomed, signal.SIGKILL)

@@ -1,14 +1,19 @@
 """Waits for a terminal's program to exit, and signals the processes that it started."""
 
+# ruff: noqa: E402
+
+import sys
+
+assert sys.platform != "win32"
+
 import asyncio
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-assert sys.platform != "win32"
+import psutil
 
 
 def watch_exit(pid: int, on_exit: Callable[[int], None]) -> None:
@@ -36,24 +41,27 @@ def watch_exit(pid: int, on_exit: Callable[[int], None]) -> None:
         loop.add_reader(pidfd, on_readable)
 
 
-def hang_up_session(leader: int) -> None:
-    """Send SIGHUP to each process group of a session: not every shell passes it on to its jobs."""
-    import psutil
-
-    groups = set()
+def hang_up_session(leader: int) -> dict[int, int]:
+    """Send SIGHUP to a whole session, as not every shell passes it on. Return each pid's group."""
+    members = {}
     for pid in psutil.pids():
         with suppress(OSError):
             if os.getsid(pid) == leader:
-                groups.add(os.getpgid(pid))
-    signal_groups(groups, signal.SIGHUP)
-    signal_groups(groups, signal.SIGCONT)
+                members[pid] = os.getpgid(pid)
+    for number in (signal.SIGHUP, signal.SIGCONT):
+        signal_groups(set(members.values()), number)
+    return members
 
 
-def signal_groups(groups: Iterable[int], number: int) -> set[int]:
-    """Signal the process groups, and return those that were there to receive it."""
-    reached = set()
+def signal_groups(groups: Iterable[int], number: int) -> None:
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, number)
-            reached.add(group)
-    return reached
+
+
+def is_running(pid: int) -> bool:
+    """A zombie is not: in a container, nobody may ever reap it."""
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

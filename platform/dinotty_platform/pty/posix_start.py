@@ -1,18 +1,21 @@
 """Starts a program through ptyprocess, with nothing of the daemon's state left in it."""
 
+# ruff: noqa: E402
+
+import sys
+
+assert sys.platform != "win32"
+
 import functools
 import os
 import resource
 import signal
-import sys
 import termios
 from contextlib import ExitStack, suppress
 
 from ptyprocess import PtyProcess
 
 from dinotty_platform.pty.base import Launch
-
-assert sys.platform != "win32"
 
 # Enough for every pane and connection, where macOS allows 256 at first. It is a ceiling too,
 # because ptyprocess may close each number up to the limit, one by one, in every child.

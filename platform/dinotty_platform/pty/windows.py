@@ -1,0 +1,133 @@
+"""The pseudoconsole of Windows. pywinpty's calls block, so one thread reads and another writes."""
+
+# ruff: noqa: E402
+
+import sys
+
+assert sys.platform == "win32"
+
+import codecs
+import ctypes
+import queue
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import pywintypes
+import win32event
+import win32job
+import win32process
+import winpty
+
+from dinotty_platform.pty.base import Launch, PtyListener
+from dinotty_platform.pty.lifecycle import AttachablePty
+from dinotty_platform.pty.windows_backlog import Backlog
+from dinotty_platform.pty.windows_start import start
+
+# pywinpty abandons a write that takes ten seconds, so each is far smaller than the pipe.
+WRITE_SIZE = 4096
+# STATUS_CONTROL_C_EXIT, which a program also ends with when its console window is closed.
+CLOSED_STATUS = ctypes.c_int32(0xC000013A).value
+# How long to wait for the exit after an empty read, which repeats at once if the host has died.
+EMPTY_READ_WAIT_MS = 20
+
+Size = tuple[int, int]
+
+
+class WindowsPty(AttachablePty):
+    def __init__(self, program: str, launch: Launch, cwd: str, cols: int, rows: int) -> None:
+        started = start(program, launch, cwd, cols, rows)
+        self.pid = started.console.pid
+        self._console = started.console
+        self._process = started.process
+        self._job = started.job
+        self._backlog = Backlog(started.host)
+        # Resizes queue with the input to keep their order. None ends the writer.
+        self._input: queue.SimpleQueue[bytes | Size | None] = queue.SimpleQueue()
+        # Each has one thread that adds to it, so their difference needs no lock.
+        self._bytes_queued = self._bytes_written = 0
+        self._exited = False
+
+    def attach(self, listener: PtyListener) -> None:
+        super().attach(listener)
+        threading.Thread(target=self._run, name=f"pty-read-{self.pid}", daemon=True).start()
+
+    def write(self, data: bytes) -> None:
+        self._admit_input(len(data), self._bytes_queued - self._bytes_written)
+        self._bytes_queued += len(data)
+        for offset in range(0, len(data), WRITE_SIZE):
+            self._input.put(data[offset : offset + WRITE_SIZE])
+
+    def resize(self, cols: int, rows: int) -> None:
+        self._require_running()
+        self._input.put((cols, rows))
+
+    def pause(self) -> None:
+        self._paused = True
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self._loop.call_soon(self._deliver)
+
+    def _deliver(self) -> None:
+        if self._paused or self._closing:
+            return
+        if batch := self._backlog.take():
+            if self._backlog or self._status.done():
+                self._loop.call_soon(self._deliver)
+            self._listener.on_output(batch)
+        elif self._status.done():
+            self._report_exit()
+
+    def _on_program_exit(self, status: int) -> None:
+        self._status.set_result(status)
+        self._deliver()
+
+    async def _hang_up(self) -> None:
+        self._backlog.release()
+        # The program goes first, or it might see its console vanish and report success.
+        with suppress(pywintypes.error):  # It has exited already.
+            win32process.TerminateProcess(self._process, CLOSED_STATUS)
+        win32job.TerminateJobObject(self._job, CLOSED_STATUS)
+        await self._status
+        self._job.Close()
+        self._process.Close()
+
+    def _run(self) -> None:
+        writer = threading.Thread(target=self._write_all, name=f"pty-write-{self.pid}", daemon=True)
+        writer.start()
+        self._read_all()
+        win32event.WaitForSingleObject(self._process, win32event.INFINITE)
+        status = win32process.GetExitCodeProcess(self._process) & 0xFFFFFFFF
+        self._exited = True
+        self._backlog.release()
+        self._input.put(None)
+        with suppress(winpty.WinptyError):  # No write was under way.
+            self._console.cancel_io()
+        writer.join()
+        del self._console  # The only way to close it.
+        self._call_in_loop(self._on_program_exit, status)
+
+    def _read_all(self) -> None:
+        with suppress(winpty.WinptyError):  # One of its ways to report the end.
+            while (text := self._console.read(blocking=True)) or not self._console.iseof():
+                if not text:
+                    win32event.WaitForSingleObject(self._process, EMPTY_READ_WAIT_MS)
+                elif self._backlog.add(text.encode(errors="replace")):
+                    self._call_in_loop(self._deliver)
+
+    def _write_all(self) -> None:
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        while (item := self._input.get()) is not None and not self._exited:
+            self._backlog.flowing.wait()
+            with suppress(winpty.WinptyError):  # The console has gone; the exit will be reported.
+                if isinstance(item, tuple):
+                    self._console.set_size(*item)
+                else:
+                    self._bytes_written += len(item)
+                    self._console.write(decoder.decode(item))
+
+    def _call_in_loop(self, callback: Callable[..., None], *arguments: object) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(callback, *arguments)

@@ -1,0 +1,1 @@
+"""Win32 facilities that several parts of the Windows side share."""
