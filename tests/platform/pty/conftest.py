@@ -1,0 +1,19 @@
+import asyncio
+
+import pytest
+
+from tests.harness.pty_session import Session
+
+
+@pytest.fixture
+async def start():
+    """`await start(argv, cwd=, env=, cols=, rows=)` gives a Session, closed after the test."""
+    sessions = []
+
+    async def start(argv, **options):
+        sessions.append(session := Session())
+        return await session.start(argv, **options)
+
+    yield start
+    await asyncio.gather(*(session.pty.close() for session in sessions if session.pty))
+    assert [fault for session in sessions for fault in session.faults] == []
