@@ -1,25 +1,41 @@
 """The entry point of the `dinotty` command."""
 
-import argparse
 import sys
-from pathlib import Path
 
+from dinotty import __version__
+from dinotty.cli import output, statuses
+from dinotty.cli.invocation import Invocation
+from dinotty.cli.parsing import parse
 from dinotty.errors import DinottyError
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="dinotty")
-    daemon = parser.add_subparsers(required=True).add_parser("daemon")
-    daemon.add_argument("--port", type=int)
-    daemon.add_argument("--listen")
-    for name in ("--tls-cert", "--tls-key", "--access-file"):
-        daemon.add_argument(name, type=Path)
-    arguments = parser.parse_args()
-
-    from dinotty.server.daemon import Options, run_daemon
-
     try:
-        return run_daemon(Options(**vars(arguments)))
+        return _run(sys.argv[1:])
     except DinottyError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return 1
+        output.note(f"Error: {error}")
+        return statuses.of_error(error)
+    except TimeoutError:
+        output.note("Error: timed out")
+        return statuses.FAILED
+    except OSError as error:
+        output.note(f"Error: {error}")
+        return statuses.FAILED
+    except output.ReaderGone:
+        return statuses.DONE
+    except KeyboardInterrupt:
+        return statuses.INTERRUPTED
+
+
+def _run(argv: list[str]) -> int:
+    if argv == ["--version"]:
+        output.lines([f"dinotty {__version__}"])
+        return statuses.DONE
+    verb, given = parse(argv)
+    module, function = verb.handler.split(".")
+    handler = getattr(__import__(f"dinotty.cli.verbs.{module}", fromlist=[function]), function)
+    invocation = Invocation(given)
+    try:
+        return handler(invocation) or statuses.DONE
+    finally:
+        invocation.close()

@@ -103,9 +103,11 @@ class Connection:
         """Make a call whose outcome, even a failure, is never told."""
         self._send(messages.request(None, method, params))
 
-    def subscribe(self, method: str, params: Params = None) -> Subscription:
+    def subscribe(
+        self, method: str, params: Params = None, *, timeout: float | None = None
+    ) -> Subscription:
         """Nothing that happens after this returns is missed."""
-        return Subscription(self, self.call(method, params)["subscription"])
+        return Subscription(self, self.call(method, params, timeout=timeout)["subscription"])
 
     def _send(self, line: bytes) -> None:
         try:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from dinotty.client.endpoints import Ssh, Tls
-from dinotty_platform import console
+from dinotty_platform.console import interrupts
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ class _Stream:
         """Lengths of time to wait, which add up to the timeout."""
         deadline = time.monotonic() + (float("inf") if self._timeout is None else self._timeout)
         while (left := deadline - time.monotonic()) > 0:
-            yield min(left, console.LONGEST_WAIT)
+            yield min(left, interrupts.LONGEST_WAIT)
         raise TimeoutError("timed out")
 
 
@@ -83,7 +83,7 @@ class SshStream(_Stream):
 
     def __init__(self, endpoint: Ssh) -> None:
         try:
-            self._ssh = console.start_piped(endpoint.argv)
+            self._ssh = interrupts.start_shielded(endpoint.argv)
         except FileNotFoundError:
             raise OSError("ssh is not on PATH") from None
         assert self._ssh.stdin

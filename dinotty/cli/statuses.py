@@ -1,0 +1,47 @@
+"""The exit statuses, and which error or command status gives which."""
+
+from dinotty.cli import output
+from dinotty.errors import (
+    Ambiguous,
+    DinottyError,
+    InvalidRequest,
+    NotFound,
+    Unreachable,
+    UnusableFile,
+)
+
+DONE, FAILED, MALFORMED, NO_SUCH_TARGET, NO_DAEMON, INTERRUPTED = 0, 1, 2, 3, 4, 130
+# What a shell reports of a program that SIGPIPE ended.
+CUT_SHORT = 141
+
+MEANINGS = {
+    DONE: "Done.",
+    FAILED: "The call failed or timed out. Standard error has `Error: <message>`.",
+    MALFORMED: "The command line is malformed, or a file that it names cannot be used.",
+    NO_SUCH_TARGET: "No pane, tab, window, block or token has that name, or several do.",
+    NO_DAEMON: "No daemon could be reached.",
+    INTERRUPTED: "Interrupted by Ctrl+C.",
+}
+
+
+class UsageError(InvalidRequest):
+    """The fault is in the command line, and not in a request that the daemon refused."""
+
+
+def of_error(error: DinottyError) -> int:
+    if isinstance(error, UsageError | UnusableFile):
+        return MALFORMED
+    if isinstance(error, NotFound | Ambiguous):
+        return NO_SUCH_TARGET
+    return NO_DAEMON if isinstance(error, Unreachable) else FAILED
+
+
+def of_command(exit_code: int | None) -> int:
+    """The status that stands for a command's own, with a note if it has none to pass on."""
+    if exit_code is None or exit_code == -1:
+        output.note("The command's exit code is not known: its shell reported none.")
+    elif exit_code < 0:
+        output.note(f"The command's exit code is {exit_code}, which no exit status can hold.")
+    else:
+        return min(exit_code, 255)
+    return FAILED

@@ -1,0 +1,485 @@
+"""Every verb, once. Parsing, help, completion and the agent skill all come from here."""
+
+from dinotty.cli import values
+from dinotty.cli.grammar import Argument, OneOf, Option, Value, Verb
+
+JSON = Option("--json", "Print the daemon's reply as JSON.")
+DAEMON = Option(
+    "--daemon", "The daemon. By default $DINOTTY_DAEMON, then this user's own.", values.DAEMON
+)
+CONNECTION = (
+    JSON,
+    DAEMON,
+    Option("--token-file", "The token that a HOST:PORT daemon expects.", values.FILE),
+    Option("--tls-ca", "The CA certificate (PEM) that verifies a HOST:PORT daemon.", values.FILE),
+)
+
+_PANE = Option("--pane", "The pane. By default $DINOTTY_PANE, then the active one.", values.PANE)
+_BLOCK = Argument(values.BLOCK, "A block's id or id suffix.", optional=True)
+_TIMEOUT = Option("--timeout", "Give up with status 1. The command carries on.", values.SECONDS)
+_ON_INPUT = Option("--return-on-input", "Return with status 1 if the command asks for input.")
+_SINCE = Option("--since", "Start here, and not at the last input or run.", Value("CURSOR"))
+_ENV = Option("--env", "Set a variable. It may be repeated.", values.VARIABLE, repeats=True)
+_MAX_OUTPUT = Option("--max-output", "Print at most this many characters.", values.COUNT)
+_PORT = Option(
+    "--port", "The HTTP port; 0 takes a free one.", values.whole_number("N", 0, high=65535)
+)
+_NEW_PANE = (
+    Option("--cwd", "The folder to start in.", values.FOLDER),
+    Option("--label", "A name to find the pane by.", Value("L")),
+    Option("--no-focus", "Leave the active pane as it is."),
+    Option("--shell", "A shell's name or path, in place of the default one.", Value("SHELL")),
+    _ENV,
+    Argument(Value("CMD"), "A program to run in place of a shell.", optional=True, repeats=True),
+)
+
+APP = Verb(
+    "",
+    "daemon.start_app",
+    "Start the desktop app, or open its viewer if it already runs.",
+    _PORT,
+    Option("--background", "Open no browser, as when starting at login."),
+    shared=(),
+)
+
+_WORKSPACE = (
+    Verb(
+        "ls",
+        "ls.list_workspace",
+        "List windows, tabs and panes. `*` marks the active ones.",
+        Option("--window", "Only this window.", values.WINDOW),
+        shared=CONNECTION,
+        examples=["dinotty ls", "dinotty ls --json | jq -r '.windows[].tabs[].panes[].pane'"],
+    ),
+    Verb(
+        "new",
+        "panes.new",
+        "Open a tab, and print its pane's id.",
+        OneOf(
+            Option("--window", "By default $DINOTTY_WINDOW, then the active one.", values.WINDOW),
+            Option("--new-window", "Open a window for it."),
+        ),
+        *_NEW_PANE,
+        shared=CONNECTION,
+        details="On a local daemon it starts in your current folder.",
+        examples=["dinotty new --label build", "dinotty new --no-focus --label top -- top"],
+    ),
+    Verb(
+        "split",
+        "panes.split",
+        "Split a pane, and print the new pane's id.",
+        _PANE,
+        OneOf(
+            Option("--right", "Put the new pane to the right, as by default."),
+            Option("--below", "Put it below."),
+        ),
+        Option(
+            "--ratio",
+            "Its share of the room, in percent.",
+            values.whole_number("PCT", 1, 99, suffix="%"),
+            default=50,
+        ),
+        *_NEW_PANE,
+        shared=CONNECTION,
+        details="It starts in the folder of the pane that is split.",
+        examples=["dinotty split --below --ratio 30 --no-focus --label tests"],
+    ),
+    Verb(
+        "label",
+        "panes.label",
+        "Label a window, tab or pane.",
+        Argument(values.OBJECT, "A target. `window:`, `tab:` or `pane:` before it says which."),
+        Argument(Value("LABEL"), "An empty one clears the label."),
+        shared=CONNECTION,
+        examples=["dinotty label pane:018f logs", "dinotty label tab:2 ''"],
+    ),
+    Verb(
+        "pane focus",
+        "panes.focus",
+        "Make a pane the active one.",
+        _PANE,
+        shared=CONNECTION,
+        examples=["dinotty pane focus --pane build"],
+    ),
+    Verb(
+        "close",
+        "panes.close",
+        "Close a pane, or a tab with all its panes.",
+        OneOf(_PANE, Option("--tab", "The tab.", values.TAB)),
+        shared=CONNECTION,
+        examples=["dinotty close --pane tests", "dinotty close --tab 2"],
+    ),
+)
+
+_DRIVING = (
+    Verb(
+        "run",
+        "run.run",
+        "Run a command in a pane's shell, print its output, and exit with its status.",
+        _PANE,
+        Option("--cwd", "The folder, for this command only.", values.FOLDER),
+        _ENV,
+        _TIMEOUT,
+        _MAX_OUTPUT,
+        _ON_INPUT,
+        Argument(
+            Value("CMD"),
+            "One word is shell code; several are a program and its arguments. `-` reads the code "
+            "from standard input.",
+            repeats=True,
+        ),
+        shared=CONNECTION,
+        details="It waits for the pane to be free. Output comes as it is written or, with --json, "
+        "--max-output or --return-on-input, at the end. Ctrl+C interrupts the command.",
+        examples=[
+            "dinotty run --pane build -- git commit -m 'Fix the build'",
+            "dinotty run --pane build --timeout 600 -- 'make && make test | tail'",
+        ],
+    ),
+    Verb(
+        "send",
+        "keyboard.send",
+        "Type text and keys into a pane.",
+        _PANE,
+        Option("--paste", "Give the text as a paste."),
+        Option(
+            "--key", "Press a key after the text. It may be repeated.", values.KEY, repeats=True
+        ),
+        Option("--enter", "Press Enter last."),
+        Option("--wait", "Wait for the command that this starts, and exit with its status."),
+        _TIMEOUT,
+        _ON_INPUT,
+        Argument(
+            Value("TEXT"),
+            "Words are joined by spaces. `-` reads standard input.",
+            optional=True,
+            repeats=True,
+        ),
+        shared=CONNECTION,
+        details="Keys have names such as Enter, Escape, Tab, Up, PageDown, F5, C-c and M-x.",
+        examples=[
+            "dinotty send --pane build --enter --wait -- 'make test'",
+            "dinotty send --pane build --key Up --enter",
+        ],
+    ),
+    Verb(
+        "interrupt",
+        "keyboard.interrupt",
+        "Press Ctrl+C for a block, or for the pane's running command.",
+        _BLOCK,
+        _PANE,
+        shared=CONNECTION,
+        examples=["dinotty interrupt --pane server"],
+    ),
+    Verb(
+        "wait",
+        "waits.wait",
+        "Wait for a command to end, and exit with its status; or wait for a condition.",
+        _BLOCK,
+        _PANE,
+        _TIMEOUT,
+        _ON_INPUT,
+        OneOf(
+            Option("--text", "Until this text appears. Prints its line.", Value("TEXT")),
+            Option("--regex", "Until this RE2 pattern matches. Prints its line.", Value("RE")),
+        ),
+        Option("--screen", "Seek the text on the screen, and not in new output."),
+        Option("--quiet", "Until there is no output for this long.", values.SECONDS),
+        Option("--prompt", "Until the shell is at its prompt."),
+        Option("--input", "Until a command asks for input. Prints what it asks."),
+        Option("--exit", "Until the pane's program exits. Exits with its status."),
+        _SINCE,
+        shared=CONNECTION,
+        details="Without BLOCK it waits for the pane's next command to end. Of several conditions, "
+        "the first to hold ends the wait. Text is sought in the output since the last input or "
+        "run, so an early match is not missed.",
+        examples=[
+            "dinotty wait --pane build --timeout 600",
+            "dinotty wait --pane server --regex 'listening on \\d+' --timeout 30",
+        ],
+    ),
+    Verb(
+        "attach",
+        "attach.attach",
+        "Use a pane in this terminal. Ctrl+] detaches.",
+        _PANE,
+        Option("--read-only", "Only watch: neither type nor resize."),
+        Option("--detach-key", "Another key to detach with.", values.CONTROL_KEY, default="\x1d"),
+        shared=CONNECTION,
+        details="The pane has this terminal's size until you detach.",
+        examples=["dinotty attach --pane build"],
+    ),
+)
+
+_READING = (
+    Verb(
+        "pane capture",
+        "reading.capture",
+        "Print a pane's screen.",
+        _PANE,
+        OneOf(
+            Option("--scrollback", "And this many lines above it.", values.whole_number("N", 0)),
+            Option("--all", "And all the lines above it."),
+        ),
+        Option("--ansi", "Keep colours."),
+        shared=CONNECTION,
+        examples=["dinotty pane capture --pane build --scrollback 100"],
+    ),
+    Verb(
+        "pane output",
+        "reading.new_output",
+        "Print only what is new in a pane, without prompts.",
+        _PANE,
+        _SINCE,
+        _MAX_OUTPUT,
+        shared=CONNECTION,
+        details="The cursor to go on from is on standard error, or in the reply with --json.",
+        examples=["dinotty pane output --pane server"],
+    ),
+    Verb(
+        "block list",
+        "reading.list_blocks",
+        "List a pane's commands, newest first: id, exit code, duration, command.",
+        _PANE,
+        Option("--limit", "At most this many; by default 20.", values.COUNT),
+        shared=CONNECTION,
+        examples=["dinotty block list --pane build --limit 5"],
+    ),
+    Verb(
+        "block read",
+        "reading.read_block",
+        "Print a block's prompt and output; by default the last finished block's.",
+        _BLOCK,
+        _PANE,
+        OneOf(
+            Option("--prompt", "Only the prompt and the command."),
+            Option("--output", "Only the output."),
+        ),
+        Option(
+            "--from",
+            "Start at this line of the output. -1 is the last.",
+            values.whole_number("LINE", -values.MAX_COUNT),
+        ),
+        Option("--lines", "Print at most this many lines of it.", values.COUNT),
+        _MAX_OUTPUT,
+        shared=CONNECTION,
+        examples=["dinotty block read --pane build --output --from -20"],
+    ),
+    Verb(
+        "block search",
+        "reading.search_block",
+        "Print the lines of a block's output that match. Exits 1 if none does.",
+        Argument(Value("RE"), "An RE2 pattern."),
+        _BLOCK,
+        _PANE,
+        Option("--from", "Start at this line.", values.whole_number("LINE", 1)),
+        Option("--limit", "At most this many; by default 50.", values.whole_number("N", 1, 1000)),
+        shared=CONNECTION,
+        examples=["dinotty block search --pane build 'error|warning'"],
+    ),
+    Verb(
+        "events",
+        "events.watch",
+        "Print the next event, of any pane.",
+        Option("--follow", "Print every event, until Ctrl+C."),
+        Option("--kind", "Only these, of those in `api list`.", values.KINDS, repeats=True),
+        Option("--pane", "Only this pane's.", values.PANE),
+        shared=CONNECTION,
+        details="A line has the time in UTC, the type, the pane and the details.",
+        examples=["dinotty events --follow --json --kind block.finished,pane.bell"],
+    ),
+)
+
+_DAEMON = (
+    Verb(
+        "daemon",
+        "daemon.serve",
+        "Run a daemon in the foreground, with no tray and no pane.",
+        _PORT,
+        Option("--listen", "Also serve remote clients here, over TLS.", Value("HOST:PORT")),
+        Option("--tls-cert", "The listener's certificate (PEM).", values.FILE),
+        Option("--tls-key", "The certificate's key (PEM).", values.FILE),
+        Option("--access-file", "The listener's tokens and their grants (TOML).", values.FILE),
+        shared=(),
+        examples=["dinotty daemon --port 9000"],
+    ),
+    Verb("status", "daemon.status", "Show the daemon's addresses and state.", shared=CONNECTION),
+    Verb("enable", "daemon.enable", "Open the HTTP API and agent tokens.", shared=CONNECTION),
+    Verb("disable", "daemon.disable", "Close them, and end their connections.", shared=CONNECTION),
+    Verb(
+        "viewer",
+        "daemon.viewer",
+        "Print a link to the viewer, which works once.",
+        Option("--open", "Open it in the browser instead."),
+        shared=CONNECTION,
+    ),
+    Verb(
+        "stop",
+        "daemon.stop",
+        "Close every pane and end the daemon.",
+        Option("--force", "Even though commands are running."),
+        shared=CONNECTION,
+    ),
+)
+
+_ACCESS = (
+    Verb(
+        "token show",
+        "tokens.show",
+        "Print the global token, which may do everything.",
+        shared=CONNECTION,
+        examples=[
+            'curl -H "Authorization: Bearer $(dinotty token show)" localhost:8999/api/sessions'
+        ],
+    ),
+    Verb(
+        "token create",
+        "tokens.create",
+        "Make an agent token, and print it this once.",
+        Argument(Value("NAME"), "What to call it."),
+        Option(
+            "--capabilities",
+            "Some of list, read, write, create and kill. By default read and write.",
+            values.CAPABILITIES,
+            repeats=True,
+        ),
+        Option("--pane", "Confine it to this pane. It may be repeated.", values.PANE, repeats=True),
+        Option("--expires-in", "Seconds, or a time such as 12h or 7d.", values.SECONDS),
+        Option("--store", "Keep it in the OS keyring for `token get`, and do not print it."),
+        shared=CONNECTION,
+        details="A token that can write can run anything that you can.",
+        examples=[
+            "dinotty token create monitor --capabilities read --expires-in 7d",
+            "dinotty token create editor --store",
+        ],
+    ),
+    Verb(
+        "token get",
+        "tokens.get",
+        "Print a token that was made with --store.",
+        Argument(values.TOKEN, "The token's name."),
+        shared=CONNECTION,
+        examples=["dinotty token get editor"],
+    ),
+    Verb("token list", "tokens.list_tokens", "List the agent tokens.", shared=CONNECTION),
+    Verb(
+        "token revoke",
+        "tokens.revoke",
+        "Revoke an agent token, and end its connections.",
+        Argument(values.TOKEN, "The token's name, id or id suffix."),
+        shared=CONNECTION,
+        examples=["dinotty token revoke monitor"],
+    ),
+    Verb(
+        "audit",
+        "tokens.audit",
+        "List what tokens have typed, created and closed, newest last.",
+        Option("--limit", "At most this many; by default 100.", values.COUNT),
+        shared=CONNECTION,
+        examples=["dinotty audit --limit 20"],
+    ),
+)
+
+_INTEGRATION = (
+    Verb(
+        "api list",
+        "api.list_entries",
+        "List the API's methods and events.",
+        Option("-q", "Only their names."),
+        shared=CONNECTION,
+    ),
+    Verb(
+        "api describe",
+        "api.describe",
+        "Print a method's or an event's schemas and examples.",
+        Argument(values.METHOD, "A name from `api list`."),
+        shared=CONNECTION,
+        examples=["dinotty api describe pane.run"],
+    ),
+    Verb(
+        "api call",
+        "api.call",
+        "Call any method, and print its reply, or a subscription's items.",
+        Argument(values.METHOD, "A method from `api list`."),
+        Argument(Value("JSON|@FILE|-"), "The request, which is sent as it is.", optional=True),
+        shared=CONNECTION,
+        examples=["""dinotty api call pane.resize '{"pane": "build", "cols": 80, "rows": 24}'"""],
+    ),
+    Verb("api wit", "api.wit", "Print the API as a WIT package.", shared=()),
+    Verb(
+        "agent setup",
+        "agent.setup",
+        "Write the skill that teaches coding agents to use Dinotty.",
+        Option(
+            "--agent",
+            "Only for claude (Claude Code) or for agents (those that read ~/.agents).",
+            values.one_of("AGENT", "claude", "agents"),
+            repeats=True,
+        ),
+        Option("--force", "Replace a file that Dinotty did not write."),
+        Option("--dry-run", "Only say what would happen."),
+        Option("--mcp", "Instead, store a token for `dinotty mcp` and print its configuration."),
+        shared=CONNECTION,
+        examples=["dinotty agent setup --agent claude --dry-run", "dinotty agent setup --mcp"],
+    ),
+    Verb(
+        "mcp",
+        "agent.serve_mcp",
+        "Serve MCP on the standard streams, under an agent token.",
+        Option("--token-name", "The stored token; by default mcp.", values.TOKEN, default="mcp"),
+        shared=[DAEMON],
+    ),
+    Verb(
+        "completions",
+        "completion.print_script",
+        "Print the script that completes this command in a shell.",
+        Argument(
+            values.one_of("SHELL", "bash", "zsh", "fish", "powershell"),
+            "bash, zsh, fish or powershell.",
+        ),
+        shared=(),
+        details="Put your shell's line in its startup file.",
+        examples=[
+            'eval "$(dinotty completions bash)"',
+            'eval "$(dinotty completions zsh)"',
+            "dinotty completions fish | source",
+            "dinotty completions powershell | Out-String | Invoke-Expression",
+        ],
+    ),
+    Verb(
+        "help",
+        "help.show",
+        "Explain a verb, as its --help does.",
+        Argument(values.VERB, "Such as `run` or `block read`.", optional=True, repeats=True),
+        shared=(),
+    ),
+)
+
+# Other programs call these, so they are listed nowhere.
+_PLUMBING = (
+    Verb("relay", "relay.relay", "Be the far end of an ssh:// daemon.", shared=[DAEMON]),
+    Verb(
+        "complete",
+        "completion.complete",
+        "Print the ways to complete the last word of a command line.",
+        Argument(Value("LINE"), "The line, up to the cursor."),
+        shared=(),
+    ),
+)
+
+SECTIONS = {
+    "Windows, tabs and panes": _WORKSPACE,
+    "Running and typing": _DRIVING,
+    "Reading": _READING,
+    "The daemon": _DAEMON,
+    "Tokens": _ACCESS,
+    "Agents and scripts": _INTEGRATION,
+}
+LISTED = [verb for section in SECTIONS.values() for verb in section]
+VERBS = {verb.name: verb for verb in (APP, *LISTED, *_PLUMBING)}
+
+TARGETS = (
+    "A pane, tab or window is named by its full id, its label (in any case), its position from 1 "
+    "(tabs and windows), or the last four or more digits of its id. The first of these kinds that "
+    "matches wins, and several matches are an error."
+)

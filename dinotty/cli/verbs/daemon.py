@@ -1,0 +1,113 @@
+"""The verbs that start a daemon, report on it, flip its switch and stop it."""
+
+from __future__ import annotations
+
+import time
+
+from dinotty.cli import output
+from dinotty.cli.invocation import Invocation
+from dinotty.cli.statuses import UsageError
+from dinotty.errors import Busy, DinottyError, InvalidRequest
+
+# Seconds for a daemon to end its panes' programs and let go of its home, and between looks.
+STOP_TIMEOUT = 30
+_STOP_INTERVAL = 0.01
+
+_TOKEN_PLACES = {
+    "keyring": "in the OS keyring",
+    "file": "in an owner-only file, since there is no OS keyring",
+    "environment": "from DINOTTY_TOKEN",
+}
+
+
+def start_app(cli: Invocation) -> int:
+    from dinotty.desktop.app import run_app
+
+    return run_app(cli["--port"], bool(cli["--background"]))
+
+
+def serve(cli: Invocation) -> int:
+    from pathlib import Path
+
+    from dinotty.server.daemon import Options, run_daemon
+
+    def file(option: str) -> Path | None:
+        return None if cli[option] is None else Path(cli[option])
+
+    options = Options(
+        port=cli["--port"],
+        listen=cli["--listen"],
+        tls_cert=file("--tls-cert"),
+        tls_key=file("--tls-key"),
+        access_file=file("--access-file"),
+    )
+    try:
+        return run_daemon(options)
+    except InvalidRequest as error:
+        raise UsageError(str(error)) from None
+
+
+def status(cli: Invocation) -> None:
+    state = cli.call("daemon.status")
+    if cli.printed_json(state):
+        return
+    rows = {
+        "Daemon": f"Dinotty {state['version']}, process {state['pid']}",
+        "Open API": "enabled" if state["enabled"] else "disabled; `dinotty enable` turns it on",
+        "HTTP": state["url"],
+        "TLS": state["listen"],
+        "Socket": state["socket"],
+        "Home": state["home"],
+        "Global token": _TOKEN_PLACES[state["tokenStorage"]],
+        "Panes": str(state["panes"]),
+        "Config error": state["configError"],
+    }
+    output.table([[f"{name}:", value] for name, value in rows.items() if value])
+
+
+def enable(cli: Invocation) -> None:
+    if not cli.printed_json(cli.call("settings.update", openApi={"enabled": True})):
+        output.lines([f"The Open API is enabled at {cli.call('daemon.status')['url']}"])
+
+
+def disable(cli: Invocation) -> None:
+    if not cli.printed_json(cli.call("settings.update", openApi={"enabled": False})):
+        output.lines(["The Open API is disabled, and so are agent tokens."])
+
+
+def viewer(cli: Invocation) -> None:
+    link = cli.call("viewer.link")
+    if cli["--open"]:
+        import webbrowser
+
+        if webbrowser.open(link["url"]):
+            return
+        output.note("No browser could be opened.")
+    if not cli.printed_json(link):
+        output.lines([link["url"]])
+
+
+def stop(cli: Invocation) -> None:
+    home = cli.call("daemon.status")["home"]
+    try:
+        reply = cli.call("daemon.stop", force=cli["--force"])
+    except Busy as error:
+        raise Busy(f"{error}\nTo end them too: dinotty stop --force") from None
+    if cli.is_local:
+        _wait_until_free(home)
+    cli.printed_json(reply)
+
+
+def _wait_until_free(home: str) -> None:
+    """So that `dinotty stop && dinotty daemon` works."""
+    from pathlib import Path
+
+    from dinotty_platform.files import lock
+
+    for _ in range(int(STOP_TIMEOUT / _STOP_INTERVAL)):
+        try:
+            with lock(Path(home, "daemon.lock")):
+                return
+        except BlockingIOError:
+            time.sleep(_STOP_INTERVAL)
+    raise DinottyError(f"the daemon is still stopping after {STOP_TIMEOUT} seconds")

@@ -1,0 +1,98 @@
+"""`run`: a command in a pane's shell, behaving as nearly as it can like one of the caller's own."""
+
+from __future__ import annotations
+
+from dinotty.cli import output, own_pane, statuses
+from dinotty.cli.deadline import Deadline
+from dinotty.cli.invocation import Invocation, read_standard_input
+from dinotty.cli.live_output import LiveOutput
+from dinotty.errors import InvalidRequest
+from dinotty_platform import shell_words
+from dinotty_platform.console.interrupts import on_interrupt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def run(cli: Invocation) -> int:
+    request = {
+        "pane": cli.pane,
+        "command": _command(cli),
+        "cwd": cli.path(cli["--cwd"]),
+        "env": dict(cli["--env"]),
+    }
+    own_pane.refuse_to_wait_on_itself(cli)
+    deadline = Deadline(cli["--timeout"])
+    if cli["--json"] or cli["--max-output"] or cli["--return-on-input"]:
+        from dinotty.cli.verbs.run_whole import run_whole
+
+        return run_whole(cli, request, deadline)
+    return _StreamedRun(cli, request, deadline).follow()
+
+
+def _command(cli: Invocation) -> str:
+    words: list[str] = cli["CMD"]
+    if words == ["-"]:
+        return read_standard_input().replace("\r\n", "\n")
+    if len(words) == 1 or all(map(shell_words.is_plain, words)):
+        return " ".join(words)
+    try:
+        return shell_words.join(words, cli.call("pane.get", pane=cli.pane)["shellType"])
+    except ValueError as error:
+        raise InvalidRequest(str(error)) from None
+
+
+class _StreamedRun:
+    """Until the command has begun, Ctrl+C or the deadline withdraws it, and it never runs."""
+
+    def __init__(self, cli: Invocation, request: dict[str, Any], deadline: Deadline) -> None:
+        self._connection = cli.connection
+        self._deadline = deadline
+        self._interrupted = False
+        # Where it can, the daemon keeps the time, since it can then name what was in the way.
+        patience = deadline.next_call if deadline.fits_one_call else None
+        self._items = self._connection.subscribe(
+            "pane.stream",
+            {**request, "timeout": patience},
+            timeout=None if patience else deadline.remaining,
+        )
+        self._block: str = next(self._items)["block"]
+
+    def follow(self) -> int:
+        on_interrupt(self._interrupt)
+        try:
+            exit_code = self._print_output()
+        except output.ReaderGone:
+            # As in any pipeline, the writer stops when the reader does.
+            self._items.close()
+            self._connection.call("block.interrupt", {"block": self._block})
+            return statuses.CUT_SHORT
+        except (TimeoutError, KeyboardInterrupt):
+            output.note(f"The command carries on: dinotty wait {output.short(self._block)}")
+            raise
+        if exit_code is None and self._interrupted:
+            return statuses.INTERRUPTED
+        return statuses.of_command(exit_code)
+
+    def _print_output(self) -> int | None:
+        live = LiveOutput()
+        try:
+            while not (item := self._items.next(self._deadline.remaining))["finished"]:
+                if item["lost"]:
+                    live.flush()
+                    output.note("Some output is missing here: the daemon no longer holds it.")
+                live.revise(item["erase"], item["text"])
+                if self._deadline.passed:
+                    raise TimeoutError
+        finally:
+            live.flush()
+        exit_code: int | None = item["finished"]["exitCode"]
+        return exit_code
+
+    def _interrupt(self) -> None:
+        """Ctrl+C goes to the command. A second one does too, and leaves the command to itself."""
+        self._connection.notify("block.interrupt", {"block": self._block})
+        if self._interrupted:
+            raise KeyboardInterrupt
+        self._interrupted = True

@@ -1,0 +1,118 @@
+"""The `token` verbs, and `audit`, which tells what tokens did."""
+
+from __future__ import annotations
+
+from dinotty.cli import output
+from dinotty.cli.invocation import Invocation
+from dinotty.client import quick_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Enough to run commands and read their output, but not to open or close panes.
+DEFAULT_CAPABILITIES = ["terminal:read", "terminal:write"]
+# Characters of an entry's details. --json has all of them.
+_SHOWN = 500
+
+
+def show(cli: Invocation) -> None:
+    _print_secret(cli, cli.call("token.global"))
+
+
+def get(cli: Invocation) -> None:
+    _print_secret(cli, cli.call("token.secret", name=cli["NAME"]))
+
+
+def _print_secret(cli: Invocation, reply: dict[str, Any]) -> None:
+    if not cli.printed_json(reply):
+        output.lines([reply["token"]])
+
+
+def create(cli: Invocation) -> None:
+    named = [each for listed in cli["--capabilities"] for each in listed]
+    capabilities = named or DEFAULT_CAPABILITIES
+    made = cli.call(
+        "token.create",
+        name=cli["NAME"],
+        capabilities=capabilities,
+        scopes=dict.fromkeys(capabilities, cli["--pane"]) if cli["--pane"] else None,
+        expiresIn=cli["--expires-in"],
+        store=cli["--store"],
+    )
+    if cli.printed_json(made):
+        return
+    if cli["--store"]:
+        fate = "is stored for `dinotty token get`"
+    else:
+        output.lines([made["token"]])
+        fate = "is shown only this once"
+    output.note(f"The token {cli['NAME']!r} {fate}. It may: {_rights(made['tokenInfo'])}.")
+    note_if_switched_off(cli)
+
+
+def note_if_switched_off(cli: Invocation) -> None:
+    if not cli.call("daemon.status")["enabled"]:
+        output.note("The switch is off, so agent tokens are refused. To turn it on: dinotty enable")
+
+
+def list_tokens(cli: Invocation) -> None:
+    reply = cli.call("token.list")
+    if cli.printed_json(reply):
+        return
+    if not reply["tokens"]:
+        output.note("There is no agent token. Make one with `dinotty token create NAME`.")
+    rows = [
+        [
+            output.short(token["id"]),
+            token["name"],
+            _rights(token),
+            f"expires {_moment(token['expiresAt'])}" if token["expiresAt"] else "never expires",
+            "stored" if token["stored"] else "",
+        ]
+        for token in reply["tokens"]
+    ]
+    output.table(rows)
+
+
+def _rights(token: dict[str, Any]) -> str:
+    def right(capability: str) -> str:
+        panes = token["scopes"].get(capability)
+        where = "" if panes is None else f" (panes {' '.join(map(output.short, panes))})"
+        return capability.removeprefix("terminal:") + where
+
+    return ", ".join(map(right, token["capabilities"])) or "nothing"
+
+
+def revoke(cli: Invocation) -> None:
+    cli.printed_json(cli.call("token.revoke", token=cli["NAME"]))
+
+
+def audit(cli: Invocation) -> None:
+    reply = cli.call("audit.list", limit=cli["--limit"])
+    if cli.printed_json(reply):
+        return
+    if not reply["entries"]:
+        output.note("No token has typed, created or closed anything.")
+    rows = [
+        [
+            _moment(entry["time"]),
+            entry["tokenName"],
+            entry["action"],
+            output.short(entry["pane"] or "-"),
+            _details(entry["details"]),
+        ]
+        for entry in reversed(reply["entries"])
+    ]
+    output.table(rows)
+
+
+def _details(details: dict[str, object]) -> str:
+    # What was typed comes first, so that it is the last to be cut.
+    names = sorted(details, key=lambda name: name not in ("command", "text", "data", "keys"))
+    text = " ".join(f"{name}={quick_json.dumps(details[name])}" for name in names if details[name])
+    return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
+
+
+def _moment(timestamp: str) -> str:
+    return f"{timestamp.partition('.')[0]}Z"
