@@ -31,7 +31,7 @@ class ReadBlock(OnBlock, kw_only=True):
     max_output: Annotated[int, about("Characters.", ge=1, le=MAX_OUTPUT)] = MAX_OUTPUT
 
 
-class SearchBlock(OnBlock, kw_only=True):
+class SearchBlock(OnBlock):
     regex: Annotated[PatternText, about("RE2 syntax; `^` and `$` match at each line.")]
     from_line: Count = 1
     limit: Annotated[int, about("At most this many lines.", ge=1, le=1000)] = 50

@@ -21,11 +21,11 @@ class Input(OnPane, kw_only=True):
     )
 
 
-class Send(OnPane, kw_only=True):
+class Send(OnPane):
     command: str
 
 
-class Type(OnPane, kw_only=True):
+class Type(OnPane):
     text: Annotated[str, about("Typed first.")] = ""
     paste: Annotated[bool, about("Give the text as a paste, bracketed if the program asks.")] = (
         False

@@ -30,7 +30,7 @@ class ReadOutput(Since, kw_only=True):
     max_output: Annotated[int, about("Characters.", ge=1, le=MAX_OUTPUT)] = 1024 * 1024
 
 
-class Wait(Since, kw_only=True):
+class Wait(Since):
     text: Annotated[PatternText | None, about("Until this text appears.")] = None
     regex: Annotated[PatternText | None, about("Until this RE2 pattern matches.")] = None
     screen: Annotated[bool, about("Search the visible screen instead of new output.")] = False

@@ -35,7 +35,7 @@ StripAnsi = Annotated[bool, about("False keeps colours.")]
 ReturnOnInput = Annotated[bool, about("Return as soon as the command waits for input.")]
 
 
-class Command(OnPane, kw_only=True):
+class Command(OnPane):
     command: Annotated[str, about("Up to 1 MiB. It means what it would in a script.")]
     cwd: Annotated[str | None, about("The folder for this command only.")] = None
     env: Annotated[dict[str, str] | None, about("Variables for this command only.")] = None

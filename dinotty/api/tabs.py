@@ -76,7 +76,7 @@ class MoveSplit(OnTab, kw_only=True):
     ratio: Ratio
 
 
-class ResizePane(OnPane, kw_only=True):
+class ResizePane(OnPane):
     cols: Extent
     rows: Extent
 

@@ -1,0 +1,102 @@
+"""`dinotty mcp`: serves the tools on standard input and output, acting under an agent token."""
+
+import asyncio
+from typing import Any
+
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from dinotty import __version__
+from dinotty.agents.mcp_tools import TOOLS
+from dinotty.client import endpoints
+from dinotty.client.async_connection import AsyncConnection
+from dinotty.errors import DinottyError, Forbidden, NotFound, Unauthenticated
+
+INSTRUCTIONS = (
+    "These tools drive real shells on the user's machine, which the user can watch. Open a pane "
+    "with open_pane, then use run: it gives the command's exact output and exit code, and returns "
+    "early when the command waits for input."
+)
+
+
+class _Session:
+    """Connects on first use and again after a loss, so the daemon may start or restart at will."""
+
+    def __init__(self, token_name: str, daemon: str | None) -> None:
+        self._token_name = token_name
+        self._daemon = daemon
+        self._connection: AsyncConnection | None = None
+        self._connecting = asyncio.Lock()
+
+    async def call(self, method: str, params: dict[str, Any]) -> Any:
+        async with self._connecting:
+            if self._connection is None or not self._connection.is_open:
+                await self.close()
+                self._connection = await self._connect()
+            connection = self._connection
+        try:
+            return await connection.call(method, params)
+        except Unauthenticated:
+            # A new token may have been stored under the same name.
+            await connection.close()
+            raise
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.close()
+
+    async def _connect(self) -> AsyncConnection:
+        endpoint = endpoints.resolve(self._daemon)
+        connection = await AsyncConnection.open(endpoint)
+        if endpoint.token is None:
+            try:
+                secret = await connection.call("token.secret", {"name": self._token_name})
+                await connection.call("auth.login", secret)
+            except BaseException as error:
+                await connection.close()
+                if isinstance(error, NotFound):
+                    advice = "the user can make it with `dinotty agent setup --mcp`"
+                    raise Unauthenticated(f"{error}; {advice}") from None
+                raise
+        return connection
+
+
+def serve(token_name: str, daemon: str | None) -> int:
+    asyncio.run(_serve(_Session(token_name, daemon)))
+    return 0
+
+
+async def _serve(session: _Session) -> None:
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[tool.describe() for tool in TOOLS.values()])
+
+    async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            if (tool := TOOLS.get(call.name)) is None:
+                raise NotFound("no such tool", call.name)
+            params = tool.params(call.arguments or {})
+            return tool.present(await session.call(tool.method.name, params))
+        except DinottyError as error:
+            return types.CallToolResult(
+                content=[types.TextContent(text=_told(error))], is_error=True
+            )
+
+    server: Server[Any] = Server(
+        "dinotty",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    try:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+    finally:
+        await session.close()
+
+
+def _told(error: DinottyError) -> str:
+    if isinstance(error, Forbidden) and "open_api" in str(error):
+        return f"{error}; the user can turn it on in the tray or with `dinotty enable`"
+    return str(error)

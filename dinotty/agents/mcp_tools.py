@@ -1,0 +1,209 @@
+"""The MCP tools: methods of the catalog, with defaults and bounds that suit a model's context."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+from mcp import types
+
+from dinotty.access.principal import Capability
+from dinotty.api import blocks, keyboard, output, overview, runs, screens, tabs
+from dinotty.api.declaration import Method
+from dinotty.api.spelling import control_type, to_control
+from dinotty.errors import InvalidRequest
+
+# Characters of output by default, and of any one result at most.
+DEFAULT_OUTPUT = 16_000
+MAX_RESULT = 100_000
+# Under the minute after which many clients give a tool call up.
+DEFAULT_TIMEOUT = 45_000
+
+_OUTPUT: dict[str, Any] = {"max_output": DEFAULT_OUTPUT}
+_COMMAND = {**_OUTPUT, "timeout": DEFAULT_TIMEOUT, "return_on_input": True}
+_CEILINGS = {"max_output": MAX_RESULT // 2, "scrollback": 500}
+# The fields of results that hold a terminal's text, which is shown as it is, not as JSON.
+_TEXT_FIELDS = ("stdout", "output", "text", "scrollback", "lines")
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    method: Method
+    # What a model needs to know beyond the method's description.
+    advice: str
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    # A model names its pane: the active one is whichever a person happens to look at.
+    requires: tuple[str, ...] = ("pane_id",)
+    hides: tuple[str, ...] = ()
+
+    def describe(self) -> types.Tool:
+        schema = msgspec.json.schema(self.method.request)
+        own = schema["$defs"][self.method.request.__name__]
+        properties = {}
+        for name, each in own["properties"].items():
+            if name not in self.hides:
+                properties[name] = self._adjusted(name, each)
+        needs = self.method.needs
+        reads = needs in (Capability.LIST, Capability.READ)
+        description = f"{self.method.description}\n\n{self.advice}"
+        return types.Tool(
+            name=self.name,
+            description=_with_tool_names(description),
+            input_schema={
+                "type": "object",
+                "properties": properties,
+                "required": [*self.requires, *own["required"]],
+                "additionalProperties": False,
+            },
+            annotations=types.ToolAnnotations(
+                title=self.name.replace("_", " ").capitalize(),
+                read_only_hint=reads,
+                destructive_hint=not reads,
+                idempotent_hint=reads,
+                open_world_hint=needs in (Capability.WRITE, Capability.CREATE),
+            ),
+        )
+
+    def params(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The control API's parameters for a call of this tool."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if missing := [name for name in self.requires if name not in given]:
+            raise InvalidRequest(f"{missing[0]} is required")
+        try:
+            request = msgspec.convert({**self.defaults, **given}, self.method.request)
+        except msgspec.ValidationError as error:
+            raise InvalidRequest(str(error)) from None
+        for name, ceiling in _CEILINGS.items():
+            if (getattr(request, name, 0) or 0) > ceiling:
+                raise InvalidRequest(f"{name} is at most {ceiling} here")
+        params: dict[str, Any] = to_control(request)
+        return params
+
+    def present(self, raw: object) -> types.CallToolResult:
+        """The result as facts in JSON, followed by the terminal's text."""
+        spelt = msgspec.convert(raw, control_type(self.method.result))
+        result = _own_names(spelt)
+        facts = {name: value for name, value in result.items() if value not in (None, "")}
+        parts = [facts.pop(name) for name in _TEXT_FIELDS if name in facts]
+        body = "\n".join(
+            part if isinstance(part, str) else "\n".join(part).rstrip() for part in parts if part
+        )
+        if omitted := result.get("omitted"):
+            omitted["note"] = _with_tool_names(omitted["note"])
+            body = f"{body[: omitted['at']]}\n[{omitted['note']}]\n{body[omitted['at'] :]}"
+            del facts["omitted"]
+        text = json.dumps(facts, ensure_ascii=False) + (f"\n\n{body}" if body else "")
+        if len(text) > MAX_RESULT:
+            cut = f"\n[{len(text) - MAX_RESULT} more characters are left out. Ask for less.]"
+            return types.CallToolResult(content=[types.TextContent(text=text[:MAX_RESULT] + cut)])
+        return types.CallToolResult(
+            content=[types.TextContent(text=text)], structured_content=result
+        )
+
+    def _adjusted(self, name: str, schema: dict[str, Any]) -> dict[str, Any]:
+        # Leaving a field out says all that null would, and some clients cannot read a union.
+        (present,) = [each for each in schema.pop("anyOf", [{}]) if each.get("type") != "null"]
+        schema = {**present, **schema}
+        if name in self.defaults:
+            schema["default"] = self.defaults[name]
+        if schema.get("default") is None:
+            schema.pop("default", None)
+        if name in _CEILINGS:
+            schema["maximum"] = _CEILINGS[name]
+        if name == "pane_id":
+            schema["description"] = "A pane's id or label."
+        if "description" in schema:
+            schema["description"] = _with_tool_names(schema["description"])
+        return schema
+
+
+def _own_names(value: object) -> Any:
+    if isinstance(value, msgspec.Struct):
+        fields = msgspec.structs.asdict(value).items()
+        return {name: _own_names(item) for name, item in fields if item is not msgspec.UNSET}
+    return list(map(_own_names, value)) if isinstance(value, list) else value
+
+
+def _with_tool_names(text: str) -> str:
+    for tool in TOOLS.values():
+        text = text.replace(tool.method.name, tool.name)
+    return text
+
+
+_NEEDS_BLOCK = ("block_id",)
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(
+            "list_panes",
+            overview.list_tabs,
+            "Shows each pane's folder, its running command, and whether that waits for input.",
+            requires=(),
+        ),
+        Tool(
+            "open_pane",
+            tabs.create_tab,
+            "Start here. The pane is the user's own shell, and they can watch it. Give a server "
+            "or a watcher a pane of its own.",
+            requires=(),
+            hides=("window_id", "new_window", "title"),
+        ),
+        Tool(
+            "run",
+            runs.run,
+            "The folder, variables and functions persist between runs. If `method` is "
+            "`waiting_input`, answer with send_keys, then call wait_for_command. If `input.kind` "
+            "is `secret`, ask the user to type it in the Dinotty viewer. To start a server, give "
+            "a short timeout, then wait_for its ready line.",
+            _COMMAND,
+            hides=("strip_ansi",),
+        ),
+        Tool(
+            "send_keys",
+            keyboard.type_keys,
+            'For answers and full-screen programs: {"text": "y", "keys": ["Enter"]}. To run a '
+            "shell command, use run.",
+        ),
+        Tool("interrupt", runs.interrupt, "Then wait_for_command gives its exit code."),
+        Tool(
+            "wait_for_command",
+            runs.wait_for_block,
+            "Gives what run gives, for a command that outlasted it or was waiting for input.",
+            _COMMAND,
+            requires=_NEEDS_BLOCK,
+            hides=("pane_id", "since", "strip_ansi"),
+        ),
+        Tool(
+            "wait_for",
+            output.wait,
+            "Use this instead of sleeping. Add `prompt: true` to return if the command ends first.",
+            {"timeout": DEFAULT_TIMEOUT},
+        ),
+        Tool("read_new_output", output.read_output, "Suits following a server's log.", _OUTPUT),
+        Tool(
+            "read_screen",
+            screens.read_pane,
+            "For full-screen programs such as editors and pagers.",
+            hides=("strip_ansi",),
+        ),
+        Tool(
+            "read_block",
+            blocks.read_block,
+            "For the part of a long output that run left out.",
+            _OUTPUT,
+            requires=_NEEDS_BLOCK,
+            hides=("pane_id",),
+        ),
+        Tool(
+            "search_block",
+            blocks.search_block,
+            "Cheaper than reading a long output: find the lines, then read_block around them.",
+            requires=_NEEDS_BLOCK,
+            hides=("pane_id",),
+        ),
+        Tool("close_pane", tabs.close_pane, "Close only panes that you opened.", hides=("tab_id",)),
+    )
+}

@@ -1,0 +1,97 @@
+import asyncio
+import re
+import subprocess
+import sys
+
+import pytest
+
+from dinotty.client import AsyncClient, Client
+from dinotty.errors import Busy, Forbidden, NotFound, Unreachable
+from tests.harness.programs import REPOSITORY, need
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are bash's")
+EXAMPLES = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.S)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_the_manual_s_examples_print_what_their_comments_say(daemon, example):
+    daemon.call("settings.update", {"shell": need("bash")})
+    printed = subprocess.run(
+        [sys.executable, "-X", "dev", "-c", example], env=daemon.env, capture_output=True, text=True
+    )
+    assert printed.stderr == ""
+    assert printed.stdout.split() == " ".join(re.findall(r"# (.*)", example)).split()
+
+
+def test_a_type_checker_knows_parameters_and_results(tmp_path):
+    (tmp_path / "use.py").write_text(
+        "from dinotty.client import AsyncClient, Client\n"
+        "reveal_type(Client().open_pane().run('true', timeout=1).exit_code)\n"
+        "Client().open_pane().run('true', timout=1)\n"
+        "async def use(client: AsyncClient) -> None:\n"
+        "    pane = await client.open_pane()\n"
+        "    reveal_type((await pane.wait('ready')).match)\n"
+    )
+    command = [sys.executable, "-m", "mypy", "--cache-dir", tmp_path, "--follow-imports=silent"]
+    checked = subprocess.run(
+        [*command, tmp_path / "use.py"], cwd=REPOSITORY, capture_output=True, text=True
+    )
+    assert re.search(r'use.py:2: note: Revealed type is "(builtins.)?int"', checked.stdout)
+    assert 'use.py:3: error: Unexpected keyword argument "timout"' in checked.stdout
+    assert re.search(r'use.py:6: note: Revealed type is "(builtins.)?str \| None"', checked.stdout)
+
+
+def test_the_blocking_client(module_daemon, tmp_path):
+    with Client(module_daemon.address) as client:
+        pane = client.open_pane(shell=need("bash"), label="mine")
+        events = pane.events(kinds=["block.finished"])
+        assert client.pane("mine").run("pwd", cwd=tmp_path).stdout == f"{tmp_path}\n"
+        assert next(events).payload["block"]["command"] == "pwd"
+        assert "".join(item.text for item in pane.stream("seq 3")) == "1\n2\n3\n"
+        assert pane.read_block(from_line=-1).output == "3\n"
+        assert pane.search_block("2").matches[0].line == 2
+        other = pane.split(direction="vertical", shell="bash")
+        other.resize(50, 10)
+        assert len(other.read().lines) == 10
+        other.close()
+        with pytest.raises(NotFound):
+            other.blocks()
+
+
+def test_a_token_limits_the_client_to_its_capabilities(module_daemon):
+    token = module_daemon.agent_token("list")
+    with Client(module_daemon.address, token=token) as client, pytest.raises(Forbidden):
+        client.open_pane()
+
+
+async def test_awaited_calls_run_side_by_side(module_daemon, tmp_path):
+    async with AsyncClient(module_daemon.address) as client:
+        reader, writer = [await client.open_pane(shell=need("bash"), cwd=tmp_path) for _ in "rw"]
+        await reader.run("mkfifo pipe")
+        read, _ = await asyncio.gather(reader.run("cat pipe"), writer.run("echo across > pipe"))
+        assert read.stdout == "across\n"
+        assert "".join([item.text async for item in await reader.stream("seq 2")]) == "1\n2\n"
+
+
+async def test_a_cancelled_run_that_was_queued_never_runs(module_daemon):
+    async with AsyncClient(module_daemon.address) as client:
+        pane = await client.open_pane(shell=need("bash"))
+        await pane.run("read", return_on_input=True)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(pane.run("ran=1"), 0.1)
+        with pytest.raises(Busy):
+            await pane.run("true", timeout=50)
+        await pane.type(keys=["Enter"])
+        assert (await pane.run('echo "[$ran]"')).stdout == "[]\n"
+
+
+async def test_a_daemon_that_dies_fails_calls_and_subscriptions(daemon):
+    async with AsyncClient(daemon.address) as client:
+        pane = await client.open_pane(shell=need("bash"))
+        events = await client.events(kinds=["pane.bell"])
+        waiting = asyncio.ensure_future(pane.wait("never"))
+        await pane.read()
+        daemon.kill()
+        for pending in (waiting, anext(events), pane.read()):
+            with pytest.raises(Unreachable):
+                await pending
