@@ -9,13 +9,17 @@ from pathlib import Path
 from dinotty_platform.shells.base import Injector
 from dinotty_platform.shells.bash import Bash
 from dinotty_platform.shells.cmd import Cmd
+from dinotty_platform.shells.fish import Fish
 from dinotty_platform.shells.powershell import PowerShell
+from dinotty_platform.shells.zsh import Zsh
 
 _INJECTORS: dict[str, type[Injector]] = {
     "bash": Bash,
     "cmd": Cmd,
+    "fish": Fish,
     "powershell": PowerShell,
     "pwsh": PowerShell,
+    "zsh": Zsh,
 }
 
 

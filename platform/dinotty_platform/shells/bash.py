@@ -1,6 +1,8 @@
 """Starts bash with the hooks of `scripts/hooks.bash`."""
 
+import re
 from collections.abc import Mapping
+from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector, bourne_assignment
@@ -9,8 +11,17 @@ from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector, bou
 class Bash(KeyboundInjector):
     """bash 3.2 and newer, Git Bash included."""
 
+    hints: ClassVar = {
+        # The job, or code that it reads, may turn on errexit or nounset.
+        "strict": re.compile(r"set +-|errexit|:\?|source |eval |(?<![^\s;&|({])\. "),
+        "function": re.compile(r"\( *\)|function "),
+        "errtrace": re.compile(r"set( +-[a-zA-Z]+| +[a-z]+){0,8} +-[a-zA-Z]*(E|o +errtrace)"),
+        "alias": re.compile(r"alias "),
+        "jobs": re.compile(r"jobs|wait"),
+    }
+
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self.install("job.bash", "errexit.bash", "evaluate.bash")
+        self.install("editor.bash", "job.bash", "errexit.bash", "evaluate.bash")
         # A real login shell would ignore --rcfile, so the script reads the profile itself.
         rc = self.install_first("hooks.bash", "hooks.bash", login="yes" if LOGIN_SHELLS else "")
         return Launch([self.program, "--rcfile", rc.as_posix(), "-i"], env)

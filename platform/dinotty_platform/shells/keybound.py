@@ -1,8 +1,11 @@
 """The injector for shells whose line editor can bind a key to running the staged job."""
 
+import re
 import sys
 from abc import abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
+from typing import ClassVar
 
 from dinotty_platform.shells import staging
 from dinotty_platform.shells.base import Injector, Job
@@ -22,6 +25,10 @@ LOGIN_SHELLS = sys.platform in ("darwin", "win32")
 
 class KeyboundInjector(Injector):
     """Stages a job as assignments in the shell's own syntax, for its script to source."""
+
+    # What the script must know of a job's text before it runs, each with a pattern that finds it.
+    # A false find costs only time.
+    hints: ClassVar[Mapping[str, re.Pattern[str]]] = {}
 
     def __init__(self, program: str, folder: Path, secret: str) -> None:
         super().__init__(program, folder, secret)
@@ -58,6 +65,7 @@ class KeyboundInjector(Injector):
                 text=text,
                 shown=staging.display_text(text),
                 entry=staging.history_text(text),
+                hints=" ".join(name for name, sign in self.hints.items() if sign.search(text)),
                 cwd=job.cwd or "",
                 env=[f"{name}={value}" for name, value in job.env.items()],
                 # Last, so that a file that is read while half written names no job.

@@ -1,29 +1,39 @@
-# bash's rc file in a pane: loads the user's own, then marks prompts and typed commands.
+# bash's rc file in a pane: loads the user's own, and marks prompts.
 #
-# Functions are defined first, so that no alias reaches into them, and they say `builtin`, so that
-# no function does. All of it must parse in bash 3.2.
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2034,SC2154
+# Our functions are defined first, so that no alias reaches into them, and they say `builtin`, so
+# that no function does. Hooks are called with their output sent nowhere, which hides them from
+# `set -x` and a DEBUG trap, and before `&&`, which hides them from an ERR trap.
+# shellcheck shell=bash disable=SC1003,SC1090,SC1091,SC2016,SC2034,SC2154
 
+__dinotty_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+[[ ! ${DINOTTY_BASH_LEGACY-} ]] || __dinotty_version=302
+
+. "$__dinotty_folder/editor.bash"
 . "$__dinotty_folder/job.bash"
 . "$__dinotty_folder/errexit.bash"
+
+__dinotty_reported=      # D has been sent for the coming prompt
+__dinotty_held=          # letters of the user's options that are off for now
+__dinotty_traps_stale=1  # a typed command may have changed the user's traps
 
 # Prompts name these variables and never hold the secret, as they may be exported. No variable
 # holds a whole mark, as they may be printed.
 __dinotty_seal=";dinotty=$__dinotty_secret"$'\e\\'
 __dinotty_mark=$'\001\e]133;'
 __dinotty_close=$__dinotty_seal$'\002'
-__dinotty_close_saving_cursor=$__dinotty_seal$'\e7\002'
-__dinotty_reported=
+__dinotty_close_and_save_cursor=$__dinotty_seal$'\e7\002'
 
-# If a command has done away with the prompt hooks, the prompt itself says that it has ended.
-__dinotty_ps1_head='${__dinotty_unreported+${__dinotty_mark}D;$?$__dinotty_close}'
+# __dinotty_open is set from C to D. If a command has removed the hooks, the prompt itself sends D.
+__dinotty_ps1_head='${__dinotty_open+${__dinotty_mark}D;$?$__dinotty_close}'
 __dinotty_ps1_head+='${__dinotty_mark+${__dinotty_mark}A$__dinotty_close}'
 __dinotty_ps2_head='${__dinotty_mark+${__dinotty_mark}A;k=s$__dinotty_close}'
-__dinotty_prompt_tail='${__dinotty_mark+${__dinotty_mark}B$__dinotty_close_saving_cursor}'
-__dinotty_ps0_tail='${__dinotty_mark+${__dinotty_keyed-${__dinotty_unreported=}$({ __dinotty_typed; } 2>/dev/null)}}'
+__dinotty_prompt_tail='${__dinotty_mark+${__dinotty_mark}B$__dinotty_close_and_save_cursor}'
 
-__dinotty_first_hook='{ __dinotty_before_prompt "$_" && \builtin : "$_"; } >/dev/null 2>&1'
-__dinotty_last_hook='{ __dinotty_after_hooks; } >/dev/null 2>&1'
+__dinotty_first_hook='{ __dinotty_before_prompt && \builtin :; } >/dev/null 2>&1'
+# A function sees none of its caller's traps. Readline reads stdin, and draws on stderr.
+__dinotty_last_hook='[[ -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
+{ [[ ! $__dinotty_traps_stale ]] || \builtin trap -p DEBUG ERR >|"$__dinotty_folder/traps"
+__dinotty_after_hooks || \builtin trap -- "$__dinotty_debug_trap" DEBUG; } >/dev/null 2>&1'
 
 # Percent-encodes $1 into __dinotty_encoded.
 __dinotty_encode() {
@@ -37,61 +47,114 @@ __dinotty_encode() {
   done
 }
 
+__dinotty_hold_options() {
+  __dinotty_held+=${-//[^aevx]}
+  builtin set +aevx
+}
+
+# Turns on again those of the held options whose letters are in $1.
+__dinotty_release_options() {
+  builtin local letters=${__dinotty_held//[^$1]}
+  __dinotty_held=${__dinotty_held//[$1]}
+  [[ ! $letters ]] || builtin set "-$letters"
+}
+
+# Sends D with the status $1.
 __dinotty_report() {
-  [[ ! $__dinotty_job ]] || __dinotty_end_job
+  __dinotty_hold_options
+  if [[ $__dinotty_job ]]; then __dinotty_end_job; else __dinotty_traps_stale=1; fi
   __dinotty_encode "${PWD-}"
   builtin printf '\e]133;D;%s;cwd=%s%s' "$1" "$__dinotty_encoded" "$__dinotty_seal" >/dev/tty
-  builtin unset __dinotty_unreported
+  builtin unset __dinotty_open __dinotty_keyed
+  __dinotty_reported=yes
 }
 
 __dinotty_before_prompt() {
-  builtin local status=$?
-  [[ $__dinotty_reported ]] || __dinotty_report "$status"
-  __dinotty_reported=yes
-  __dinotty_hold_options
-  builtin return "$status"
+  __dinotty_status=$?
+  [[ $__dinotty_reported ]] || __dinotty_report "$__dinotty_status"
+  builtin return "$__dinotty_status"
 }
 
+# Fails if the DEBUG trap is to be set, which a function cannot do in bash 3.2.
 __dinotty_after_hooks() {
-  [[ $__dinotty_reported ]] || __dinotty_report "$?"
+  [[ ! ${__dinotty_open+set} ]] || __dinotty_report ''
   __dinotty_reported=
-  builtin unset __dinotty_keyed
-  __dinotty_hook_prompt
-  if [[ ${PS1-} != "$__dinotty_ps1_head"*"$__dinotty_prompt_tail" ]]; then
-    PS1=${PS1-} PS1=${PS1//"$__dinotty_ps1_head"}
-    PS1=$__dinotty_ps1_head${PS1//"$__dinotty_prompt_tail"}$__dinotty_prompt_tail
+  [[ ! $__dinotty_traps_stale ]] || __dinotty_read_traps
+  if ! __dinotty_hook_prompt; then
+    # A typed command has changed the hooks, and a later one may yet replace this prompt.
+    builtin printf '\e]133;B%s\e7' "$__dinotty_seal" >/dev/tty
   fi
-  if [[ ${PS2-} != "$__dinotty_ps2_head"*"$__dinotty_prompt_tail" ]]; then
-    PS2=$__dinotty_ps2_head${PS2-}$__dinotty_prompt_tail
-  fi
-  [[ ${PS0-} == *"$__dinotty_ps0_tail" ]] || PS0=${PS0-}$__dinotty_ps0_tail
-  __dinotty_release_options avx
+  builtin shopt -s promptvars
+  [[ ${PS1-} == "$__dinotty_ps1_head"*"$__dinotty_prompt_tail" ]] ||
+    __dinotty_wrap_prompt PS1 "$__dinotty_ps1_head"
+  [[ ${PS2-} == "$__dinotty_ps2_head"*"$__dinotty_prompt_tail" ]] ||
+    __dinotty_wrap_prompt PS2 "$__dinotty_ps2_head"
+  __dinotty_hook_editor
+  # errexit stays off at the prompt, where it would end the shell at a person's first typo.
+  [[ ! $__dinotty_held ]] || __dinotty_release_options avx
+  ((__dinotty_version >= 404))
 }
 
+__dinotty_read_traps() {
+  builtin local listing words index
+  IFS= builtin read -r -d '' listing <"$__dinotty_folder/traps"
+  builtin eval "words=($listing)"
+  __dinotty_traps_stale='' __dinotty_user_error_trap=''
+  # Each trap is four words: trap -- ACTION NAME.
+  for ((index = 2; index < ${#words[@]}; index += 4)); do
+    case ${words[index + 1]} in
+      ERR) __dinotty_user_error_trap=${words[index]} ;;
+      DEBUG) __dinotty_debug_trap=$__dinotty_debug_head${words[index]//"$__dinotty_debug_head"} ;;
+    esac
+  done
+}
+
+# Puts the head $2 and the tail around the prompt variable $1, and nowhere inside it.
+__dinotty_wrap_prompt() {
+  builtin local prompt=${!1-}
+  prompt=${prompt//"$2"}
+  builtin printf -v "$1" %s "$2${prompt//"$__dinotty_prompt_tail"}$__dinotty_prompt_tail"
+}
+
+# Puts our hooks around the user's. Fails if the last one was out of place.
 __dinotty_hook_prompt() {
-  [[ ${PROMPT_COMMAND-} == "$__dinotty_first_hook"*"$__dinotty_last_hook" ]] ||
-    PROMPT_COMMAND=$__dinotty_first_hook$'\n'${PROMPT_COMMAND-}$'\n'$__dinotty_last_hook
+  [[ ${PROMPT_COMMAND-} == "$__dinotty_first_hook"* ]] ||
+    PROMPT_COMMAND=$__dinotty_first_hook$'\n'${PROMPT_COMMAND-}
+  if ((__dinotty_version < 501)); then
+    [[ $PROMPT_COMMAND != *"$__dinotty_last_hook" ]] || builtin return 0
+    PROMPT_COMMAND+=$'\n'$__dinotty_last_hook
+  else
+    # As an element of its own, it outlives `PROMPT_COMMAND=theme`.
+    [[ ${PROMPT_COMMAND[*]: -1} != "$__dinotty_last_hook" ]] || builtin return 0
+    PROMPT_COMMAND=("${PROMPT_COMMAND[@]/#"$__dinotty_last_hook"}" "$__dinotty_last_hook")
+  fi
+  builtin return 1
 }
 
-__dinotty_typed() {
-  builtin printf '\e]133;C%s' "$__dinotty_seal"
+__dinotty_install() {
+  __dinotty_hold_options
+  if [[ ${DINOTTY_BIN-} ]]; then
+    builtin local folder=$DINOTTY_BIN
+    [[ $folder != ?:* ]] || folder=$(/usr/bin/cygpath -u "$folder")
+    [[ :${PATH-}: == *:"$folder":* ]] || PATH=${PATH:+$PATH:}$folder
+  fi
+  __dinotty_bind_keys
+  __dinotty_hook_prompt
 }
 
-__dinotty_run_key() {
-  __dinotty_line=$READLINE_LINE __dinotty_point=$READLINE_POINT __dinotty_keyed=
-  READLINE_LINE=_dy READLINE_POINT=3
-  __dinotty_arm
+# One command, so that bash has read it all before the user's files define aliases or `set -v`.
+{
+  if [[ $__dinotty_login ]]; then
+    # Without it, Git Bash's profile leaves the pane's folder for the home folder.
+    [[ ! -r /etc/profile ]] || CHERE_INVOKING=1 . /etc/profile
+    __dinotty_files=(~/.bash_profile ~/.bash_login ~/.profile ~/.bashrc)
+  else
+    __dinotty_files=(~/.bashrc)
+  fi
+  for __dinotty_file in "${__dinotty_files[@]}"; do
+    [[ ! -r $__dinotty_file ]] || break
+  done
+  # As in a job, `command . FILE &&` keeps the file's `set -e` from ending the shell.
+  [[ ! -r $__dinotty_file ]] || command . "$__dinotty_file" && builtin :
+  { __dinotty_install || builtin :; } >/dev/null 2>&1
 }
-
-__dinotty_resume_key() {
-  READLINE_LINE=$__dinotty_line READLINE_POINT=$__dinotty_point
-}
-
-for __dinotty_map in emacs vi-insert vi-command; do
-  bind -m $__dinotty_map -x '"\e[96~": __dinotty_run_key'
-  bind -m $__dinotty_map '"\e[95~": accept-line'
-  bind -m $__dinotty_map '"\e[24;8~": "\e[96~\e[95~"'
-  bind -m $__dinotty_map -x '"\e[23;8~": __dinotty_resume_key'
-done
-[[ ! -r ~/.bashrc ]] || . ~/.bashrc
-__dinotty_hook_prompt

@@ -29,7 +29,7 @@ end
 function __dinotty_hook_preexec
     function __dinotty_preexec --on-event fish_preexec
         if set -q __dinotty_job
-            __dinotty_begin
+            __dinotty_begin $argv
         else if test (string length -- $argv[1]) -le $__dinotty_max_typed
             __dinotty_mark "C;cmd="(__dinotty_encode $argv[1])
         else

@@ -30,7 +30,7 @@ __dinotty_report() {
   precmd_functions=(${precmd_functions:#__dinotty_precmd} __dinotty_precmd)
 }
 
-__dinotty_precmd() {
+__dinotty_precmd() {{
   __dinotty_status=$?
   builtin unsetopt localoptions
   [[ -z $__dinotty_running ]] || __dinotty_end_command
@@ -39,7 +39,7 @@ __dinotty_precmd() {
   __dinotty_hook_editor
   __dinotty_mark A
   __dinotty_prompted=yes
-} 2>/dev/null
+} 2>/dev/null }
 
 # Runs at every prompt, as any command or hook may have undone it.
 __dinotty_hook_editor() {
@@ -59,7 +59,7 @@ __dinotty_hook_editor() {
   __dinotty_line_init=user:$wrapper
 }
 
-__dinotty_editor_ready() {
+__dinotty_editor_ready() {{
   case $CONTEXT in
     start)
       # A hook that fails keeps the later ones, ours among them, from running.
@@ -69,9 +69,9 @@ __dinotty_editor_ready() {
     *) return 0 ;;
   esac
   __dinotty_mark B
-} 2>/dev/null
+} 2>/dev/null }
 
-__dinotty_preexec() {
+__dinotty_preexec() {{
   builtin unsetopt localoptions
   __dinotty_begin_command
   if [[ -n $1 && ${#1} -le $__dinotty_max_typed ]]; then
@@ -80,7 +80,7 @@ __dinotty_preexec() {
   else
     __dinotty_mark C
   fi
-} 2>/dev/null
+} 2>/dev/null }
 
 # After a command zsh prints its mark for a missing newline, and then calls `precmd`, both ahead of
 # any hook. So both are put aside until the command has been reported.
@@ -88,7 +88,7 @@ __dinotty_begin_command() {
   __dinotty_running=yes __dinotty_prompt_sp= __dinotty_user_precmd=${functions[precmd]-}
   [[ ! -o promptsp ]] || __dinotty_prompt_sp=yes
   builtin unsetopt localoptions promptsp
-  precmd() { __dinotty_first_precmd } 2>/dev/null
+  precmd() {{ __dinotty_first_precmd } 2>/dev/null }
 }
 
 __dinotty_first_precmd() {
@@ -127,14 +127,14 @@ __dinotty_return() {
   return "$1"
 }
 
-__dinotty_first_prompt() {
+__dinotty_first_prompt() {{
   if [[ -n ${DINOTTY_BIN-} && :$PATH: != *:"$DINOTTY_BIN":* ]]; then
     export PATH=$PATH:$DINOTTY_BIN
   fi
   builtin zle -N __dinotty_run_key
   builtin zle -N __dinotty_resume_key
   __dinotty_precmd
-} 2>/dev/null
+} 2>/dev/null }
 
 source "$__dinotty_folder/job.zsh"
 source "$__dinotty_folder/errexit.zsh"

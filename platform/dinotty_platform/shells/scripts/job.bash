@@ -1,75 +1,48 @@
 # Runs the staged job in bash. The run key enters an alias, so that the job runs at top level.
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2154
 
-__dinotty_job=       # the number of the job that is running
-__dinotty_last_job=  # the number of the last job that began
-__dinotty_status=0   # $? at the prompt
-__dinotty_held=      # letters of the user's options that are off for now
-__dinotty_undo=      # code that takes back the job's cwd and env
+__dinotty_job=      # the number of the job that is running
+__dinotty_last_job= # the number of the last job that began
+__dinotty_undo=     # code that takes back the job's cwd and env
 
-# `command . FILE && :` is a context in which `set -e` cannot end the shell: see errexit.bash.
-# The redirections hide what `set -x` and a DEBUG trap would say about our own commands.
-__dinotty_trigger='{ __dinotty_begin "$_"; } >/dev/null 2>&1 &&
-  \command . "$__dinotty_folder/evaluate.bash" && { \builtin :; } >/dev/null 2>&1
-  { __dinotty_finish && \builtin :; } >/dev/null 2>&1'
-__dinotty_trigger="{ $__dinotty_trigger; }"
-
-__dinotty_arm() {
-  builtin alias _dy="$__dinotty_trigger"
-  builtin shopt -q expand_aliases || { builtin shopt -s expand_aliases; __dinotty_no_aliases=yes; }
-}
-
-__dinotty_disarm() {
-  builtin unalias _dy
-  [[ ! ${__dinotty_no_aliases-} ]] || { builtin shopt -u expand_aliases; __dinotty_no_aliases=; }
-}
-
-__dinotty_hold_options() {
-  __dinotty_held+=${-//[^aevx]}
-  builtin set +aevx
-}
-
-# Turns on again those of the held options whose letters are in $1.
-__dinotty_release_options() {
-  builtin local letters=${__dinotty_held//[^$1]}
-  __dinotty_held=${__dinotty_held//[$1]}
-  [[ ! $letters ]] || builtin set "-$letters"
-}
+__dinotty_trigger='{ { __dinotty_begin; } >/dev/null 2>&1 &&
+"$__dinotty_caller" . "$__dinotty_folder/evaluate.bash" && { \builtin :; } >/dev/null 2>&1
+{ __dinotty_finish && \builtin :; } >/dev/null 2>&1; }'
 
 # Succeeds if there is a job to run.
 __dinotty_begin() {
-  __dinotty_status=$? __dinotty_last_word=$1 __dinotty_staged=
+  __dinotty_status=$? __dinotty_staged=
   [[ ! $__dinotty_job ]] || __dinotty_end_job
   __dinotty_hold_options
-  __dinotty_disarm
+  __dinotty_disarm_trigger
   builtin . "$__dinotty_folder/job"
   if [[ ! $__dinotty_staged || $__dinotty_staged == "$__dinotty_last_job" ]]; then
     __dinotty_forget_trigger
     __dinotty_show '' >/dev/tty
     builtin return 1
   fi
-  __dinotty_job=$__dinotty_staged __dinotty_last_job=$__dinotty_staged __dinotty_unreported=
-  # This takes the trigger's place in the history.
+  __dinotty_job=$__dinotty_staged __dinotty_last_job=$__dinotty_staged __dinotty_open=
   if [[ -o history && $__dinotty_entry ]]; then
-    builtin history -s -- "$__dinotty_entry"
+    builtin history -s -- "$__dinotty_entry" # takes the trigger's place
   else
     __dinotty_forget_trigger
   fi
   {
     __dinotty_show "$__dinotty_shown"
-    # News of background jobs would land in the output. Telling it now also makes bash forget them.
-    case $__dinotty_text in *jobs* | *wait*) ;; *) builtin jobs -n ;; esac
+    # News of background jobs would land in the output. Telling it now makes bash forget them.
+    [[ $__dinotty_hints == *jobs* ]] || builtin jobs -n
     builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_seal"
   } >/dev/tty
   [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope 2>/dev/tty ||
     __dinotty_text='\builtin false'
+  [[ $__dinotty_hints != *jobs* ]] || __dinotty_quieten_wait
   __dinotty_prepare_errexit
 }
 
 __dinotty_forget_trigger() {
   builtin local last
   last=$(HISTTIMEFORMAT='' builtin history 1)
-  [[ $last != *'  _dy' ]] || builtin history -d $((${last%_dy}))
+  [[ $last != *'  _dy' ]] || builtin history -d "$((${last%_dy}))"
 }
 
 # Writes $1 over the trigger. The prompt saved the cursor where it ended. Going down and up again
@@ -78,10 +51,17 @@ __dinotty_show() {
   builtin printf '\e8\e[B\e[A\e[J%s\n' "$1"
 }
 
+# A script's `wait` says nothing of the jobs that end.
+__dinotty_quieten_wait() {
+  ! builtin declare -F wait || builtin return 0
+  function wait { builtin wait "$@" && builtin :; } 2>/dev/null
+  __dinotty_undo+='\builtin unset -f wait;'
+}
+
 __dinotty_enter_scope() {
   builtin local __dinotty_pair
   if [[ $__dinotty_cwd ]]; then
-    builtin printf -v __dinotty_undo 'builtin cd -- %q;' "$PWD"
+    builtin printf -v __dinotty_undo '\\builtin cd -- %q;' "${PWD-}"
     __dinotty_remember OLDPWD
     builtin cd -- "$__dinotty_cwd" || builtin return
   fi
@@ -93,24 +73,25 @@ __dinotty_enter_scope() {
 
 # Adds to the undo code what gives the variable $1 its present value and export flag.
 __dinotty_remember() {
-  builtin local __dinotty_code="builtin unset -v $1;" __dinotty_flags
+  builtin local __dinotty_code="\\builtin unset -v $1;" __dinotty_flags
   if [[ ${!1+set} ]]; then
     __dinotty_flags=$(builtin declare -p "$1")
     __dinotty_flags=${__dinotty_flags#declare -}
-    builtin printf -v __dinotty_code 'builtin export %s=%q;' "$1" "${!1}"
-    [[ ${__dinotty_flags%% *} == *x* ]] || __dinotty_code+="builtin export -n $1;"
+    builtin printf -v __dinotty_code '\\builtin export %s=%q;' "$1" "${!1}"
+    [[ ${__dinotty_flags%% *} == *x* ]] || __dinotty_code+="\\builtin export -n $1;"
   fi
-  __dinotty_undo+="\\${__dinotty_code//;builtin /;\\builtin }"
+  __dinotty_undo+=$__dinotty_code
 }
 
 # The last step before the job's text. Leaves $? as it was at the prompt.
 __dinotty_start() {
   __dinotty_watch_errors
-  if [[ $__dinotty_held == *[vx]* ]]; then
-    # From inside the eval, or the eval itself would be traced.
-    __dinotty_text='{ __dinotty_trace && \builtin :; } >/dev/null 2>&1'$'\n'$__dinotty_text
+  if [[ $__dinotty_held ]]; then
+    # Tracing resumes inside the eval, or the eval itself would be traced.
+    [[ $__dinotty_held != *[vx]* ]] ||
+      __dinotty_text='{ __dinotty_trace && \builtin :; } >/dev/null 2>&1'$'\n'$__dinotty_text
+    __dinotty_release_options ae
   fi
-  [[ ! $__dinotty_held ]] || __dinotty_release_options ae
   builtin return "$__dinotty_status"
 }
 
@@ -121,16 +102,14 @@ __dinotty_trace() {
 
 # Follows the job unless Ctrl-C has ended it, and leaves $? to the user's prompt hooks.
 __dinotty_finish() {
-  builtin local status=$?
+  builtin local __dinotty_result=$?
   [[ $__dinotty_job ]] || builtin return "$__dinotty_status"
-  __dinotty_report "$status"
-  __dinotty_reported=yes
+  __dinotty_report "$__dinotty_result"
   __dinotty_hook_prompt
-  builtin return "$status"
+  builtin return "$__dinotty_result"
 }
 
 __dinotty_end_job() {
-  __dinotty_hold_options
   __dinotty_unwatch_errors
   [[ ! $__dinotty_undo ]] || builtin eval "$__dinotty_undo"
   __dinotty_job='' __dinotty_undo='' __dinotty_text='' __dinotty_entry='' __dinotty_env=()

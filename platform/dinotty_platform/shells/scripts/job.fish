@@ -50,7 +50,10 @@ function __dinotty_begin
     if set -q __dinotty_evaluated
         builtin printf '\e[A\e[2K%s\n' $__dinotty_shown
         # fish 3 cannot add to its history.
-        string match --quiet '3.*' $version; or builtin history append -- $__dinotty_entry
+        if not string match --quiet '3.*' $version
+            builtin history delete --exact --case-sensitive -- $argv[1]
+            builtin history append -- $__dinotty_entry
+        end
     end
     set -g __dinotty_undo
     # Before the mark, because a change of variable may run handlers that print.

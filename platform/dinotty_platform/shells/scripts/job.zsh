@@ -5,16 +5,16 @@ typeset -g __dinotty_last_job=  # the number of the last job that began
 typeset -g __dinotty_undo=      # code that takes back what was changed for the job
 typeset -g __dinotty_line= __dinotty_cursor=0
 
-__dinotty_run_key() {
+__dinotty_run_key() {{
   builtin unsetopt localoptions
   __dinotty_load
   builtin zle .accept-line
   [[ -n $__dinotty_job ]] || return 0
   # Comments, `!` and `exit` then work as in a script, and errors name zsh and not eval.
-  __dinotty_for_job interactivecomments nobanghist nocheckjobs noevallineno
+  __dinotty_for_job interactivecomments nobanghist nocheckjobs nonotify noevallineno
   __dinotty_define_trigger
   __dinotty_for_job aliases
-} >/dev/null 2>&1
+} >/dev/null 2>&1 }
 
 # The job's text becomes the alias. Under eval or source, the first `&` would not start job %1.
 __dinotty_define_trigger() {
@@ -50,14 +50,14 @@ __dinotty_load() {
   preexec_functions=()
 }
 
-__dinotty_resume_key() {
+__dinotty_resume_key() {{
   [[ -n $__dinotty_line ]] || return 0
   BUFFER=$__dinotty_line$BUFFER CURSOR=$__dinotty_cursor __dinotty_line=
-} 2>/dev/null
+} 2>/dev/null }
 
-__dinotty_keep_line() {
+__dinotty_keep_line() {{
   [[ -z $__dinotty_job ]]
-} >/dev/null 2>&1
+} >/dev/null 2>&1 }
 
 # Sets options until the job ends.
 __dinotty_for_job() {

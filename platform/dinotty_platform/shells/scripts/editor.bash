@@ -1,0 +1,110 @@
+# bash's line editor: the keys that start a job, and the mark of a typed command.
+#
+# Before 4.4 there is no PS0, and in 3.2 a key's function cannot see the line. There a DEBUG trap
+# sends the mark, and a half-typed line waits in the kill ring.
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+
+__dinotty_line='' __dinotty_point=0 # the half-typed line that a job has set aside
+__dinotty_no_aliases=               # expand_aliases is on only for the trigger's sake
+__dinotty_at_prompt=                # before 4.4: no command has begun since the prompt
+
+# The run key sets __dinotty_keyed, which spares a job the fork.
+__dinotty_ps0_tail='${__dinotty_mark+${__dinotty_keyed-${__dinotty_open=}'
+__dinotty_ps0_tail+='$({ __dinotty_mark_typed || \builtin :; } 2>/dev/null)}}'
+__dinotty_debug_head='{ __dinotty_before_command "$_" && \builtin : "$_"; } >/dev/null 2>&1'$'\n'
+__dinotty_debug_trap=$__dinotty_debug_head
+
+# Sequences that no keyboard sends name the steps, so that the user's own bindings do not matter.
+__dinotty_bind_keys() {
+  builtin local map insert
+  [[ -o vi ]] || builtin set -o emacs
+  for map in emacs vi-insert vi-command; do
+    if ((__dinotty_version >= 404)); then
+      builtin bind -m "$map" -x '"\e[91~": { __dinotty_run_key; } >/dev/null 2>&1'
+      builtin bind -m "$map" -x '"\e[23;8~": { __dinotty_resume_key; } >/dev/null 2>&1'
+      builtin bind -m "$map" '"\e[90~": accept-line' '"\e[24;8~": "\e[91~\e[90~"'
+    else
+      # The space gives an empty line something to kill, or an older kill would come back.
+      if [[ $map == vi-command ]]; then insert='\e[96~'; else insert=; fi
+      builtin bind -m "$map" '"\e[90~": accept-line' '"\e[92~": end-of-line' \
+        '"\e[93~": kill-whole-line' '"\e[94~": yank' '"\e[95~": backward-delete-char' \
+        '"\e[96~": vi-insertion-mode' '"\e[23;8~": "\e[94~\e[95~"' \
+        '"\e[24;8~": "'"$insert"'\e[92~ \e[93~_dy\e[90~"'
+    fi
+  done
+}
+
+__dinotty_hook_editor() {
+  [[ -o emacs || -o vi ]] || __dinotty_bind_keys
+  if ((__dinotty_version >= 501)); then
+    __dinotty_history_before=${HISTCMD-}
+  else
+    # Here HISTCMD is always 1 inside a hook.
+    HISTTIMEFORMAT='' builtin history 1 >|"$__dinotty_folder/history"
+  fi
+  if ((__dinotty_version >= 404)); then
+    [[ ${PS0-} == *"$__dinotty_ps0_tail" ]] || PS0=${PS0:+${PS0//"$__dinotty_ps0_tail"}}$__dinotty_ps0_tail
+  else
+    __dinotty_arm_trigger
+    # Only with functrace does the trap see a command that is all in parentheses.
+    [[ $__dinotty_at_prompt ]] || __dinotty_at_prompt=yes __dinotty_functrace=${-//[^T]}
+    builtin set -T
+    __dinotty_traps_stale=1
+  fi
+}
+
+__dinotty_arm_trigger() {
+  builtin alias _dy="$__dinotty_trigger"
+  builtin shopt -q expand_aliases || { builtin shopt -s expand_aliases; __dinotty_no_aliases=yes; }
+}
+
+__dinotty_disarm_trigger() {
+  builtin unalias _dy
+  [[ ! $__dinotty_no_aliases ]] || { builtin shopt -u expand_aliases; __dinotty_no_aliases=; }
+}
+
+__dinotty_run_key() {
+  [[ ! $READLINE_LINE ]] || __dinotty_line=$READLINE_LINE __dinotty_point=$READLINE_POINT
+  READLINE_LINE=_dy READLINE_POINT=3 __dinotty_keyed=
+  __dinotty_arm_trigger
+}
+
+__dinotty_resume_key() {
+  [[ $__dinotty_line ]] || builtin return 0
+  READLINE_LINE=$__dinotty_line$READLINE_LINE READLINE_POINT=$__dinotty_point __dinotty_line=
+}
+
+# The DEBUG trap. Leaves $? to the user's.
+__dinotty_before_command() {
+  builtin local status=$?
+  [[ $__dinotty_at_prompt && ! ${COMP_LINE-} && ! ${READLINE_POINT-} ]] || builtin return "$status"
+  case ${FUNCNAME[1]-}:$BASH_COMMAND in
+    :__dinotty_begin* | :__dinotty_before_prompt*) ;;
+    __dinotty_* | *__dinotty_* | ':[[ -t 0 '*) builtin return "$status" ;;
+    *) __dinotty_open=; __dinotty_mark_typed >/dev/tty ;;
+  esac
+  __dinotty_at_prompt=
+  [[ $__dinotty_functrace ]] || builtin set +T
+  __dinotty_disarm_trigger
+  builtin return "$status"
+}
+
+# Only the history knows what was typed, and only if it has taken a new entry.
+__dinotty_mark_typed() {
+  builtin local entry field=
+  entry=$(HISTTIMEFORMAT='' builtin history 1)
+  if __dinotty_is_new "$entry" && ((${#entry} <= __dinotty_max_typed)); then
+    __dinotty_encode "${entry#*[0-9][ *] }"
+    field=";cmd=$__dinotty_encoded"
+  fi
+  builtin printf '\e]133;C%s%s' "$field" "$__dinotty_seal"
+}
+
+__dinotty_is_new() {
+  if ((__dinotty_version >= 501)); then
+    [[ $__dinotty_history_before -gt 0 && ${1%%[!\ 0-9]*} == *\ $__dinotty_history_before\ * ]] ||
+      [[ $1 == "$__dinotty_history_before "* ]]
+  else
+    [[ $1 && $1 != "$(<"$__dinotty_folder/history")" ]]
+  fi
+}
