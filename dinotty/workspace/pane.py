@@ -62,7 +62,8 @@ class Pane:
 
     @property
     def cwd(self) -> str | None:
-        return self._reported_cwd or inspection.working_folder(self.pty)
+        guest_cwd = self.guests.cwd if self.guests.is_local else None
+        return guest_cwd or self._reported_cwd or inspection.working_folder(self.pty)
 
     @property
     def running(self) -> Block | None:
@@ -78,6 +79,7 @@ class Pane:
         echoed = (
             self.tracker.phase in (Phase.RUNNING, Phase.UNMARKED) and not self.asks_for_secret()
         )
+        self.guests.on_input(data)
         self.write(data)
         if not data:
             return
@@ -151,9 +153,15 @@ class Pane:
             self.integration.close()
         self.announce()
 
+    def lose_shell(self) -> None:
+        """Take note that `exec` has put a program without integration in the shell's place."""
+        self._reported_cwd = None
+        self.tracker.on_replaced()
+
     def on_output(self, data: bytes) -> None:
         if self.integration:
             data = self.integration.on_output(data)
+        data = self.guests.on_output(data)
         self.last_output = time.monotonic()
         if self._allowance is not None:
             self._allowance -= len(data)

@@ -57,9 +57,17 @@ async def start(pane: Pane, order: Order, deadline: float | None, turn: ExitStac
 
 
 async def outcome(
-    pane: Pane, block: Block, deadline: float | None, *, return_on_input: bool = False
+    pane: Pane,
+    block: Block,
+    deadline: float | None,
+    *,
+    return_on_input: bool = False,
+    return_on_prompt: bool = False,
 ) -> Wanted | None:
-    """Wait until the block ends, the deadline comes or, if asked, the command waits for input."""
+    """Wait until the block ends or the deadline comes.
+
+    If asked, only until the command waits for input, or shows a prompt of its own as ssh does.
+    """
     loop = asyncio.get_running_loop()
     while not block.ended:
         remaining = None if deadline is None else deadline - loop.time()
@@ -69,6 +77,8 @@ async def outcome(
             if block.state == "running" and (wanted := pane.input_watch.wanted()):
                 return wanted
             remaining = min(remaining or LOOK_INTERVAL, LOOK_INTERVAL)
+        elif return_on_prompt and pane.guests.has_taken_over(block):
+            break
         await pane.changed.wait(remaining)
     return None
 
@@ -90,6 +100,7 @@ async def first_prompt(pane: Pane) -> None:
         and not pane.exited
         and asyncio.get_running_loop().time() < deadline
         and not pane.input_watch.wanted()
+        and not pane.guests.at_prompt()
     ):
         await pane.changed.wait(LOOK_INTERVAL)
 
@@ -98,14 +109,14 @@ def _try_start(pane: Pane, order: Order) -> Block | None:
     if pane.exited:
         raise Busy("the pane's program has exited, or the pane was closed; the command did not run")
     integration = pane.integration if pane.tracker.ready else None
-    starter = integration or pane.guests.at_prompt()
+    starter = integration or pane.guests.starter()
     if starter is None:
         return None
     cwd = order.cwd
     if cwd is not None and starter.is_local:
         cwd = existing_folder(cwd, pane.cwd)
     order.before()
-    block = Block(order.command, cwd or pane.cwd, order.actor)
+    block = Block(order.command, cwd or pane.guests.cwd or pane.cwd, order.actor)
     pane.tracker.job_number += 1
     starter.start(Job(pane.tracker.job_number, order.command, cwd, order.env), block)
     pane.input_cursor = pane.history.cursor()

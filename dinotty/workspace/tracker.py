@@ -107,6 +107,12 @@ class Tracker:
                 self.line_is_clear = self._ends_with_enter
                 self.begin(Block(mark.fields.get("cmd") or self._echoed(), cwd, self._typist))
 
+    def on_replaced(self) -> None:
+        """The shell has become another program, and will print no more marks."""
+        self._end_running(None)
+        self.phase = Phase.UNMARKED
+        self._history.begin_stretch()
+
     def on_exit(self, exit_code: int | None) -> None:
         self._end_running(exit_code)
         self._drop_staged()

@@ -14,6 +14,7 @@ if sys.platform == "win32":
         EXACT,
         foreground,
         hides_input,
+        read_size,
         reading,
         working_folder,
     )
@@ -21,9 +22,21 @@ else:
     from dinotty_platform.inspection.line_discipline import hides_input
 
     if sys.platform == "linux":
-        from dinotty_platform.inspection.linux import EXACT, foreground, reading, working_folder
+        from dinotty_platform.inspection.linux import (
+            EXACT,
+            foreground,
+            read_size,
+            reading,
+            working_folder,
+        )
     else:
-        from dinotty_platform.inspection.macos import EXACT, foreground, reading, working_folder
+        from dinotty_platform.inspection.macos import (
+            EXACT,
+            foreground,
+            read_size,
+            reading,
+            working_folder,
+        )
 
 __all__ = [
     "EXACT",
@@ -33,6 +46,7 @@ __all__ = [
     "Reading",
     "foreground",
     "hides_input",
+    "read_size",
     "reading",
     "working_folder",
 ]

@@ -19,16 +19,18 @@ def master(pty: Pty) -> int:
     return int(getattr(pty, "fd", -1))
 
 
-def foreground_job(fd: int, pids: Iterable[int]) -> list[int]:
-    """Those of `pids` that are in the terminal's foreground group, its leader first."""
+def foreground_group(fd: int) -> int:
+    """The process group that has the terminal, or 0."""
     try:
-        group = os.tcgetpgrp(fd)
+        return os.tcgetpgrp(fd)
     except OSError:
-        return []
-    if group <= 0:
-        return []
-    members = [pid for pid in pids if _group_of(pid) == group]
-    return sorted(members, key=lambda pid: pid != group)
+        return 0
+
+
+def members(group: int, pids: Iterable[int]) -> list[int]:
+    """Those of `pids` that are in the process group, its leader first."""
+    found = [pid for pid in pids if _group_of(pid) == group] if group > 0 else []
+    return sorted(found, key=lambda pid: pid != group)
 
 
 def _group_of(pid: int) -> int | None:

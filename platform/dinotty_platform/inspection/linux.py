@@ -15,108 +15,159 @@ assert sys.platform == "linux"
 
 from dinotty_platform.inspection.base import Program, Reading
 from dinotty_platform.inspection.evidence import Evidence, is_relay
-from dinotty_platform.inspection.line_discipline import foreground_job, input_kind, master
+from dinotty_platform.inspection.line_discipline import (
+    foreground_group,
+    input_kind,
+    master,
+    members,
+)
 from dinotty_platform.inspection.linux_waits import Wait, wait_of
 from dinotty_platform.pty.base import Pty
+from dinotty_platform.pty.posix import TIOCGPTPEER
 
 EXACT = True
 
 # One look must stay short even when the job is a large parallel build or a JVM.
 MAX_PROCESSES = 32
 MAX_THREADS = 32
+# How many terminals within terminals are looked into, as in `script` under `sudo`.
+MAX_RELAYS = 3
 
-_TIOCGPTPEER = 0x5441
+_PEEK = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK | os.O_CLOEXEC
 _DEV_TTY = os.makedev(5, 0)
 _DEV_PTMX = os.makedev(5, 2)
+_OTHER_WORK = ("socket:", "anon_inode:inotify", "anon_inode:[timerfd]", "anon_inode:[pidfd]")
 _STRENGTH = list(Evidence)
 
 
 def foreground(pty: Pty) -> Program | None:
     """The leader of the job that has the terminal, or another member once the leader has ended."""
-    return next(_foreground_programs(master(pty)), None)
+    return next(_programs(foreground_group(master(pty))), None)
 
 
 def working_folder(pty: Pty) -> str | None:
+    link = f"/proc/{pty.pid}/cwd"
     try:
-        link = f"/proc/{pty.pid}/cwd"
         return os.readlink(link) if os.stat(link).st_nlink else None
     except OSError:
         return None
 
 
+def read_size(program: Program) -> int | None:
+    """How many bytes the program is asking for, if it can be seen to be blocked in a read."""
+    try:
+        wait = wait_of(Path(f"/proc/{program.pid}"))
+    except OSError:
+        return None
+    return wait.size if wait else None
+
+
 def reading(pty: Pty) -> Reading | None:
-    """The best evidence that the foreground job waits for input, none being left unread."""
+    """The best evidence that the foreground job waits for input, with nothing still in transit."""
     fd = master(pty)
     try:
-        slave = fcntl.ioctl(
-            fd, _TIOCGPTPEER, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK | os.O_CLOEXEC
-        )
+        slave = fcntl.ioctl(fd, TIOCGPTPEER, _PEEK)
     except (OSError, ValueError):
         return None
+    found = _look(slave, foreground_group(fd), MAX_RELAYS)
+    # Unread output may say that the command has ended, and that the reader is the shell's prompt.
+    return None if _is_readable(fd) else found
+
+
+def _look(slave: int, group: int, depth: int) -> Reading | None:
+    """Takes over the descriptor, and closes it."""
     try:
-        return None if _has_unread_input(slave) else _strongest_reading(fd, slave)
+        terminal = os.fstat(slave).st_rdev
+        found = [] if _is_readable(slave) else list(_readings(slave, terminal, group))
     finally:
         os.close(slave)
+    # Among equals the youngest is the reader: the others started it.
+    best = min(
+        reversed(found), key=lambda each: _STRENGTH.index(Evidence(each.evidence)), default=None
+    )
+    if best and best.evidence == Evidence.RELAY and depth:
+        with suppress(OSError):
+            return _look(*_inner_terminal(best.program.pid, terminal), depth - 1)
+    return best
 
 
-def _strongest_reading(fd: int, slave: int) -> Reading | None:
-    kind = input_kind(fd)
-    found: list[tuple[Evidence, Program]] = []
-    for program in _foreground_programs(fd):
-        evidence: Evidence | None
+def _readings(slave: int, terminal: int, group: int) -> Iterator[Reading]:
+    kind = input_kind(slave)
+    for program in _programs(group):
         try:
-            evidence = _inspect(program.pid, os.fstat(slave).st_rdev)
+            evidence = _inspect(program.pid, terminal)
         except PermissionError:
             guess = None if kind == "line" else Evidence.TERMIOS
             evidence = Evidence.READ if _has_blocked_reader(slave) else guess
         except OSError:
             continue
         if evidence:
-            found.append(
-                (Evidence.RELAY if kind == "keys" and is_relay(program) else evidence, program)
-            )
-    if not found:
-        return None
-    # Among equals the youngest is the reader: the others started it.
-    evidence, program = min(reversed(found), key=lambda pair: _STRENGTH.index(pair[0]))
-    return Reading(program, kind, evidence)
+            relayed = kind == "keys" and is_relay(program)
+            yield Reading(program, kind, Evidence.RELAY if relayed else evidence)
 
 
 def _inspect(pid: int, terminal: int) -> Evidence | None:
     tasks = Path(f"/proc/{pid}/task")
-    for name in os.listdir(tasks)[:MAX_THREADS]:
+    threads = [tasks / name for name in os.listdir(tasks)[:MAX_THREADS]]
+    for thread in threads:
         with suppress(FileNotFoundError, ProcessLookupError):
-            wait = wait_of(tasks / name)
-            evidence = wait and _weigh(wait, tasks / name, terminal)
-            if evidence:
-                # A side thread that reads says nothing of what the program as a whole is doing.
-                return (
-                    evidence if name == str(pid) or evidence is Evidence.RELAY else Evidence.WATCH
-                )
+            wait = wait_of(thread)
+            evidence = _weigh(wait, thread, terminal) if wait else None
+            if evidence is None:
+                continue
+            # A side thread that reads says nothing of what the program as a whole is doing.
+            aside = thread.name != str(pid)
+            working = evidence is Evidence.POLL and any(_status(t)[0] != b"S" for t in threads)
+            return (
+                Evidence.WATCH
+                if evidence is not Evidence.RELAY and (aside or working)
+                else evidence
+            )
     return None
 
 
 def _weigh(wait: Wait, thread: Path, terminal: int) -> Evidence | None:
-    devices, has_socket = set(), False
-    for descriptor in wait.descriptors:
-        with suppress(FileNotFoundError):
-            status = (thread / "fd" / str(descriptor)).stat()
-            has_socket |= stat.S_ISSOCK(status.st_mode)
-            if stat.S_ISCHR(status.st_mode):
-                devices.add(status.st_rdev)
+    links = [thread / "fd" / str(descriptor) for descriptor in wait.descriptors]
+    devices = set(map(_device, links))
     if not devices & {terminal, _DEV_TTY}:
         return None
-    if wait.is_read:
+    if wait.size is not None:
         return Evidence.READ
     if _DEV_PTMX in devices:
         return Evidence.RELAY
-    return Evidence.WATCH if wait.timed or has_socket else Evidence.POLL
+    busy = wait.timed or any(os.readlink(link).startswith(_OTHER_WORK) for link in links)
+    return Evidence.WATCH if busy else Evidence.POLL
 
 
-def _has_unread_input(slave: int) -> bool:
-    # Unlike FIONREAD, poll first delivers what is still on its way from the master.
+def _inner_terminal(relay: int, outer: int) -> tuple[int, int]:
+    """A descriptor and the foreground group of the terminal that a relay made for its child."""
+    for child in Path(f"/proc/{relay}/task/{relay}/children").read_text().split():
+        process = Path("/proc", child)
+        terminal, group = map(int, _status(process)[4:6])
+        if terminal not in (0, outer):
+            for link in (process / "fd").iterdir():
+                if _device(link) == terminal:
+                    return os.open(link, _PEEK), group
+    raise FileNotFoundError("the relay's other end is not a terminal of its own child")
+
+
+def _device(link: Path) -> int | None:
+    try:
+        status = link.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_rdev if stat.S_ISCHR(status.st_mode) else None
+
+
+def _status(process: Path) -> list[bytes]:
+    """The fields of `stat` after the name: state, parent, group, session, terminal, its group."""
+    return (process / "stat").read_bytes().rpartition(b")")[2].split()
+
+
+def _is_readable(fd: int) -> bool:
+    # Unlike FIONREAD, poll first delivers what is still on its way from the other end.
     poller = select.poll()
-    poller.register(slave, select.POLLIN)
+    poller.register(fd, select.POLLIN)
     return bool(poller.poll(0))
 
 
@@ -133,9 +184,9 @@ def _has_blocked_reader(slave: int) -> bool:
     return False
 
 
-def _foreground_programs(fd: int) -> Iterator[Program]:
+def _programs(group: int) -> Iterator[Program]:
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    for pid in foreground_job(fd, pids)[:MAX_PROCESSES]:
+    for pid in members(group, pids)[:MAX_PROCESSES]:
         with suppress(OSError):
             # A process that has ended but is not yet reaped has an empty command line.
             if command_line := Path(f"/proc/{pid}/cmdline").read_bytes().rstrip(b"\0"):

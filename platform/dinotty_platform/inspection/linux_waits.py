@@ -19,7 +19,8 @@ class Wait:
 
     descriptors: tuple[int, ...]
     timed: bool = False
-    is_read: bool = False
+    # The bytes asked for, if it is a read and not a wait to be able to.
+    size: int | None = None
 
 
 def wait_of(thread: Path) -> Wait | None:
@@ -35,7 +36,7 @@ def wait_of(thread: Path) -> Wait | None:
 
 
 def _read(thread: Path, arguments: list[int]) -> Wait:
-    return Wait((arguments[0],), is_read=True)
+    return Wait((arguments[0],), size=arguments[2])
 
 
 def _select(thread: Path, arguments: list[int]) -> Wait:

@@ -10,18 +10,24 @@ import psutil
 
 from dinotty_platform.inspection.base import Program, Reading
 from dinotty_platform.inspection.evidence import Evidence, is_relay
-from dinotty_platform.inspection.line_discipline import foreground_job, input_kind, master
-from dinotty_platform.inspection.process_table import describe, working_folder
+from dinotty_platform.inspection.line_discipline import (
+    foreground_group,
+    input_kind,
+    master,
+    members,
+)
+from dinotty_platform.inspection.process_table import describe, read_size, working_folder
 from dinotty_platform.pty.base import Pty
 
-__all__ = ["EXACT", "foreground", "reading", "working_folder"]
+__all__ = ["EXACT", "foreground", "read_size", "reading", "working_folder"]
 
 EXACT = False
 
 
 def foreground(pty: Pty) -> Program | None:
     """The leader of the job that has the terminal, or another member once the leader has ended."""
-    return next(filter(None, map(describe, foreground_job(master(pty), psutil.pids()))), None)
+    job = members(foreground_group(master(pty)), psutil.pids())
+    return next(filter(None, map(describe, job)), None)
 
 
 def reading(pty: Pty) -> Reading | None:

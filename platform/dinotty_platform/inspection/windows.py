@@ -4,14 +4,14 @@ import psutil
 
 from dinotty_platform.inspection.base import Program, Reading
 from dinotty_platform.inspection.evidence import Evidence, is_relay
-from dinotty_platform.inspection.process_table import describe, working_folder
+from dinotty_platform.inspection.process_table import describe, read_size, working_folder
 from dinotty_platform.pty.base import Pty
 
-__all__ = ["EXACT", "foreground", "hides_input", "reading", "working_folder"]
+__all__ = ["EXACT", "foreground", "hides_input", "read_size", "reading", "working_folder"]
 
 EXACT = False
 
-_CONSOLE_HOSTS = frozenset({"conhost.exe", "openconsole.exe"})
+_CONSOLE_HOSTS = frozenset({"conhost", "openconsole"})
 
 
 def foreground(pty: Pty) -> Program | None:
@@ -19,11 +19,11 @@ def foreground(pty: Pty) -> Program | None:
     try:
         family = [psutil.Process(pty.pid)]
         family += family[0].children(recursive=True)
-        programs = (process for process in family if process.name().lower() not in _CONSOLE_HOSTS)
-        youngest = max(programs, key=psutil.Process.create_time, default=family[0])
-    except psutil.Error:
+        family.sort(key=psutil.Process.create_time)
+    except (psutil.Error, OSError):
         return None
-    return describe(youngest.pid)
+    programs = filter(None, (describe(process.pid) for process in reversed(family)))
+    return next((each for each in programs if each.name.lower() not in _CONSOLE_HOSTS), None)
 
 
 def reading(pty: Pty) -> Reading | None:

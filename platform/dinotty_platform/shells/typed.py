@@ -1,28 +1,119 @@
-"""Runs a job in a POSIX shell that has no injector, and may be across ssh, by typing alone."""
+"""Runs a job in a shell that has no injector, and may be across ssh, by typing alone.
+
+What is typed is one command of short, printable ASCII lines, so that no line editor, history
+expansion or terminal driver finds a meaning in it. It decodes and evaluates a script, which
+prints a C and a D mark around the job. Nothing is installed or written on the far side.
+"""
 
 import re
+import shlex
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import cache
 
+from dinotty_platform.shells import shell_type, staging
 from dinotty_platform.shells.base import SECRET_FIELD, Job
 
-# A typed line holds 1024 bytes on macOS and in BusyBox, and one byte may take four to write.
-_CHUNK = 160
-_UNSAFE = re.compile(rb"[^ -~]|[!%'\\]|^-")
+# A typed line holds 1024 bytes on macOS and in BusyBox.
+MAX_LINE = 900
+# Ctrl-E and Ctrl-U. Where there is no line editor, the second erases the first as well.
+CLEAR_LINE = b"\x05\x15"
+PROBE_FIELD = "quoting"
 
 
-def keys_for(job: Job, secret: str) -> bytes:
-    """The keys that run the job between a C and a D mark. Raises ValueError if it cannot be."""
-    command = job.command
-    if "\0" in command:
-        raise ValueError("a shell command cannot hold a NUL character")
-    mark = f"printf '\\033]133;%s;{SECRET_FIELD}={secret}\\033\\\\'"
-    return (
-        f' __dt=command; [ -z "${{ZSH_VERSION-}}" ] || __dt=builtin; {mark} "C;job={job.number}"; '
-        f'$__dt eval "$(printf {_format(command)})"; {mark} "D;$?"\n'
-    ).encode()
+class Dialect(Enum):
+    """A shell language. The value is how it reads the quoted words of `probe_keys`."""
+
+    POSIX = r"\\a\!z"
+    FISH = r"\a\!z"
 
 
-def _format(text: str) -> str:
-    data = text.encode()
-    chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
-    escaped = (_UNSAFE.sub(lambda byte: b"\\%03o" % byte[0][0], chunk) for chunk in chunks)
-    return "'" + "'\\\n'".join(chunk.decode() for chunk in escaped) + "'"
+_POSIX_SHELLS = ("sh", "ash", "dash", "bash", "rbash", "ksh", "mksh", "oksh", "yash", "zsh")
+_DIALECTS = {**dict.fromkeys(_POSIX_SHELLS, Dialect.POSIX), "fish": Dialect.FISH}
+_ESCAPES = [
+    chr(code) if 32 <= code < 127 and chr(code) not in "!'\\" else f"\\0{code:03o}"
+    for code in range(256)
+]
+_ESCAPES[ord("\n")] = r"\n"
+_LINE = re.compile(rf".{{1,{MAX_LINE}}}(?:$|(?=\\)|(?<=[^\\]{{5}}))")
+# Text in which `set -e` is not a command is matched first, and so passed over.
+_ERREXIT = re.compile(
+    r"""(?<!<)<<-?[ \t]*['"\\]?(?P<end>[A-Za-z_]\w*).*?(?:^\t*(?P=end)$|\Z)
+      | '[^']*' | "(?:[^"\\]|\\.)*+" | \\. | (?<!\S)\#[^\n]*
+      | (?P<set>\b(?:set(?:[ \t]+[-+\w]+){0,8}?[ \t]+(?:-[a-zA-Z]*e|errexit)
+                 | setopt[ \t]+(?i:err_?exit)))
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+
+
+def dialect_of(name: str) -> Dialect | None:
+    """The language of the shell with this program name, such as `dash` or `bash-4.4`."""
+    return _DIALECTS.get(shell_type(name))
+
+
+def probe_keys(secret: str) -> bytes:
+    """Keys that make a shell out of sight print an A mark, whose PROBE_FIELD names its Dialect.
+
+    csh and PowerShell each read the quotes in a way of their own, and so name none.
+    """
+    mark = rf"\033]133;A;{PROBE_FIELD}=%s;{SECRET_FIELD}={secret}\033\134"
+    return rf" printf '{mark}' '\\a\!'\z".encode() + b"\n"
+
+
+def keys_for(job: Job, secret: str, dialect: Dialect = Dialect.POSIX) -> bytes:
+    """The keys that run the job at an empty prompt. Raises ValueError if no shell can take it.
+
+    The secret is echoed, so it must serve for this job alone.
+    """
+    staging.refuse_nul(job)
+    staging.refuse_odd_names(job)
+    if dialect is Dialect.FISH:
+        script = _encode("\n".join(_fish_script(job, secret)))
+        return f" eval (printf %b {script} | string collect)\n".encode()
+    script = _encode("\n".join(_posix_script(job, secret)))
+    return f' __dy_status=$?; eval "$(printf %b {script})"\n'.encode()
+
+
+def _posix_script(job: Job, secret: str) -> Iterator[str]:
+    variables = _variables(job, secret, shlex.quote)
+    text = variables["text"]
+    # Nothing can keep errexit from ending a plain POSIX shell, so it is given a subshell to end.
+    variables["subshell"] = "yes" if any(match["set"] for match in _ERREXIT.finditer(text)) else ""
+    for name, value in variables.items():
+        yield f"__dy_{name}={shlex.quote(value)}"
+    history = staging.history_text(text)
+    yield "__dy_history=" + ("$__dy_text" if history == text else shlex.quote(history))
+    yield _compact("typed.sh")
+
+
+def _fish_script(job: Job, secret: str) -> Iterator[str]:
+    for name, value in _variables(job, secret, _fish_quote).items():
+        yield f"set -g __dy_{name} {_fish_quote(value)}"
+    yield _compact("typed.fish")
+
+
+def _variables(job: Job, secret: str, quote: Callable[[str], str]) -> dict[str, str]:
+    return {
+        "secret": secret,
+        "job": str(job.number),
+        "cwd": job.cwd or "",
+        "env": "".join(f"{name}={quote(value)} " for name, value in job.env.items()),
+        "text": staging.source_text(job.command),
+    }
+
+
+def _fish_quote(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+@cache
+def _compact(name: str) -> str:
+    lines = (line.strip() for line in staging.script(name).splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith("#"))
+
+
+def _encode(text: str) -> str:
+    """Arguments for `printf %b`, one a line, split between escapes."""
+    escaped = text.encode(errors="surrogateescape").decode("latin-1").translate(_ESCAPES)
+    return " \\\n".join(f"'{line}'" for line in _LINE.findall(escaped))

@@ -1,0 +1,35 @@
+"""Keeps the echo of the daemon's own typing off the screen, and shows what it stands for."""
+
+import re
+
+# Line editors switch these as they take and give up the keyboard, and the terminal must follow.
+_MODE = re.compile(rb"\x1b\[\?([0-9;]+)[hl]")
+# If the keys go astray, this much of what the program said about them is shown.
+_KEPT = 16 * 1024
+
+
+class EchoCover:
+    """Swallows output until `marker`, which the typed keys make the shell print."""
+
+    def __init__(self, marker: bytes, shown: bytes) -> None:
+        self.lifted = False
+        self._marker = marker
+        self._shown = shown
+        self._held = b""
+        self._modes: dict[bytes, bytes] = {}
+
+    def filter(self, data: bytes) -> bytes:
+        if self.lifted:
+            return data
+        echo, marker, rest = (self._held + data).partition(self._marker)
+        self._modes.update((match[1], match[0]) for match in _MODE.finditer(echo))
+        self._held = echo[-_KEPT:]
+        if not marker:
+            return b""
+        self.lifted = True
+        return b"".join([*self._modes.values(), self._shown, marker, rest])
+
+    def lift(self) -> bytes:
+        """Give up waiting for the marker, and return what was held back."""
+        held, self.lifted = b"" if self.lifted else self._held, True
+        return held

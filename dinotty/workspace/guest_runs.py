@@ -1,0 +1,132 @@
+"""One run at a guest's prompt: the keys that start it, and the gathering of its output."""
+
+import re
+import secrets
+from collections import deque
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from wcwidth import wcswidth
+
+from dinotty.errors import InvalidRequest
+from dinotty.terminal import Terminal
+from dinotty.workspace import prompts
+from dinotty.workspace.blocks import Block
+from dinotty.workspace.echo import EchoCover
+from dinotty.workspace.prompt_finder import Prompt
+from dinotty_platform.shells import staging, typed
+from dinotty_platform.shells.base import SECRET_FIELD, Job
+
+if TYPE_CHECKING:
+    from dinotty.workspace.pane import Pane
+
+# In characters, each of which may take four bytes of a typed line.
+_PYTHON_PIECE = typed.MAX_LINE // 5
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
+
+
+def new_secret() -> str:
+    return secrets.token_hex(8)
+
+
+def _erasing(text: str) -> bytes:
+    """Escapes that take this text off the end of the cursor's line."""
+    return b"\x1b[%dD\x1b[K" % wcswidth(text) if text else b""
+
+
+class ShellRun:
+    """A job typed into a shell, which prints marks around its output."""
+
+    def __init__(self, job: Job, block: Block, prompt: Prompt, draft: str) -> None:
+        """`draft` is half-typed text on the screen, which the keys erase."""
+        assert prompt.dialect
+        self.block = block
+        self.prompt = prompt
+        self.interrupted = False
+        self.secret = new_secret()
+        try:
+            self.keys = typed.CLEAR_LINE + typed.keys_for(job, self.secret, prompt.dialect)
+        except ValueError as error:
+            raise InvalidRequest(str(error)) from None
+        self.shown = staging.display_text(staging.source_text(job.command))
+        self.cover = EchoCover(
+            f"\x1b]133;C;job={job.number};{SECRET_FIELD}={self.secret}".encode(),
+            _erasing(draft) + f"{self.shown}\n".replace("\n", "\r\n").encode(errors="replace"),
+        )
+
+
+class ReplRun:
+    """Code given to a REPL a line at a time, each when the prompt for it has appeared.
+
+    The output goes to a terminal of its own, which never sees the echo and has the prompts erased.
+    """
+
+    def __init__(self, job: Job, block: Block, prompt: Prompt, pane: "Pane") -> None:
+        if job.cwd is not None or job.env:
+            raise InvalidRequest(f"cwd and env need a shell, and the prompt is {prompt.repl}'s")
+        self.block = block
+        self.prompt = prompt
+        self._lines = deque(_lines(staging.source_text(job.command), prompt))
+        self._terminal = Terminal(pane.terminal.cols, pane.terminal.rows, lambda notice: None)
+        self._in_echo = True
+        # An empty line ends a block in most REPLs. Ctrl+C drops what is unfinished even then.
+        self._closers = deque([b"\r", b"\x03"])
+        block.method, block.state = "prompt_detection", "running"
+        block.output = self._terminal.record()
+
+    def on_output(self, data: bytes) -> None:
+        if self._in_echo:
+            _, line_end, data = data.partition(b"\n")
+            self._in_echo = not line_end
+        self._feed(data)
+
+    def abandon(self) -> None:
+        """Give the REPL none of the lines that remain."""
+        self._lines.clear()
+
+    def first_keys(self) -> bytes:
+        return self._lines.popleft().encode(errors="replace") + b"\r"
+
+    def prompt_in(self, line: str) -> str:
+        """The prompt, for new code or for more, with which the cursor's line ends."""
+        line = line[-prompts.MAX_PROMPT :]
+        return line if prompts.continues_repl(line) else prompts.repl_prompt(line, self.prompt.repl)
+
+    def keys_after(self, line: str) -> bytes | None:
+        """The answer to the cursor's line: None if it is no prompt, and b"" if the run is over."""
+        shown = self.prompt_in(line)
+        if not shown:
+            return None
+        self._feed(_erasing(shown))
+        self._in_echo = True
+        if self._lines:
+            return self.first_keys()
+        return self._closers.popleft() if self._closers and prompts.continues_repl(line) else b""
+
+    def _feed(self, data: bytes) -> None:
+        self._terminal.feed(data)
+        while self._terminal.busy:
+            self._terminal.work()
+
+
+def _lines(code: str, prompt: Prompt) -> Iterable[str]:
+    code = code.rstrip("\n")
+    is_python = prompt.repl in ("python", "pypy") and prompt.text.endswith(">>> ")
+    if is_python and not (code.isprintable() and len(code) <= _PYTHON_PIECE):
+        return _python_lines(code)
+    # A typed tab asks for completion.
+    code = code.expandtabs(4)
+    if _CONTROL.search(code):
+        raise InvalidRequest(f"a control character cannot be typed at the prompt of {prompt.repl}")
+    return code.split("\n")
+
+
+def _python_lines(code: str) -> list[str]:
+    """One statement that runs the code as a script would, yet prints values as the REPL does.
+
+    Typed as it is, a blank line would end a block, and the line after a block would be an error.
+    """
+    lines = [repr(code[at : at + _PYTHON_PIECE]) for at in range(0, len(code), _PYTHON_PIECE)]
+    lines[0] = "exec(compile(__import__('ast').Interactive(compile(" + lines[0]
+    lines[-1] += ",'<stdin>','exec',__import__('ast').PyCF_ONLY_AST).body),'<stdin>','single'))"
+    return lines

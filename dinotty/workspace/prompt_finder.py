@@ -1,0 +1,223 @@
+"""Decides whether a program that prints no marks is at its prompt, so that a run may be typed.
+
+A local program is known by what it is and how it reads. One behind a relay such as ssh is known
+only by the screen and by the last command that it was given. In doubt, there is no prompt.
+"""
+
+import shlex
+import time
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from dinotty.workspace import prompts
+from dinotty.workspace.draft import Draft
+from dinotty_platform import inspection
+from dinotty_platform.inspection import Evidence, Program, Reading
+from dinotty_platform.inspection.evidence import CONCLUSIVE
+from dinotty_platform.shells import shell_type, typed
+
+if TYPE_CHECKING:
+    from dinotty.workspace.pane import Pane
+
+# Seconds of silence after which a prompt that cannot be proved is taken to be wholly drawn.
+_DRAWN = 0.04
+# Seconds for which the echo of a key is awaited.
+_ECHO_PATIENCE = 1.0
+# What the `read` builtin asks of a terminal. A shell takes its commands in blocks of another size.
+_BUILTIN_READ_SIZES = (1, 4096)
+_REMEMBERED_PROMPTS = 8
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A prompt for commands. `repl` names the program unless it is a shell."""
+
+    pid: int
+    text: str
+    is_local: bool
+    # Bracketed paste was on, as it is in the line editors of most shells and nowhere after Enter.
+    bracketed: bool
+    repl: str = ""
+    # None for a REPL, and for a shell out of sight until it has been asked.
+    dialect: typed.Dialect | None = None
+
+
+class PromptFinder:
+    def __init__(self, pane: "Pane") -> None:
+        self.draft = Draft()
+        self._pane = pane
+        self._known: dict[int, Prompt] = {}
+        self._command = ""
+        self._typed_by_person = False
+        self._awaits_new_line = False
+        # A shell has just reported the end of a job, and has been given nothing since.
+        self._vouched = False
+
+    def on_input(self, keys: bytes) -> bool:
+        """Hear of keys before the program does. Returns whether they enter a line."""
+        is_first_key = self.draft.plain and not self.draft.text
+        prompt = self.find(patient=False) if is_first_key else None
+        entered = self.draft.add(keys)
+        if entered is None:
+            return False
+        is_answer = not prompt and prompts.asks(self._line().removesuffix(entered))
+        self.on_command(self._command if is_answer else entered)
+        self._typed_by_person = self._typed_by_person or not is_answer
+        return True
+
+    def on_output(self, data: bytes) -> None:
+        if (self._awaits_new_line or not self.draft.plain) and b"\n" in data:
+            self._awaits_new_line = False
+            if not self.draft.text:
+                self.draft.clear()
+
+    def on_command(self, command: str) -> None:
+        self._command, self._awaits_new_line, self._vouched = command, True, False
+
+    def on_job_start(self, command: str) -> None:
+        self.draft.clear()
+        self._typed_by_person = False
+        self.on_command(command)
+
+    def on_job_end(self) -> None:
+        self._awaits_new_line = False
+        # What a person entered meanwhile may be the shell's next command.
+        if not self._typed_by_person:
+            self._command, self._vouched = "", True
+
+    def forget(self) -> None:
+        """Every program without marks has ended."""
+        self.draft.clear()
+        self._known.clear()
+        self._command, self._awaits_new_line, self._vouched = "", False, False
+
+    def find(self, *, patient: bool = True, in_job: bool = False) -> Prompt | None:
+        """`in_job`: a shell has yet to report the end of the last command."""
+        reading = self._reader()
+        text = self._without_draft(self._line()) if reading else None
+        if reading is None or text is None:
+            return None
+        pid, terminal = reading.program.pid, self._pane.terminal
+        prompt = Prompt(pid, text, reading.evidence != Evidence.RELAY, terminal.bracketed_paste)
+        expected = self._vouched and self._is_known(prompt)
+        if not (expected or self._is_settled(reading, patient=patient)):
+            return None
+        found = (
+            self._local(prompt, reading)
+            if prompt.is_local
+            else self._relayed(prompt, reading.program, in_job)
+        )
+        if found and not self._is_known(found):
+            self._known.pop(pid, None)
+            self._known[pid] = found
+            if len(self._known) > _REMEMBERED_PROMPTS:
+                del self._known[next(iter(self._known))]
+        return found
+
+    def repl_line(self, prompt: Prompt) -> str | None:
+        """The cursor's line, if the REPL that showed this prompt is waiting for input again."""
+        reading = self._reader()
+        waits = reading and reading.program.pid == prompt.pid and self._is_settled(reading)
+        return self._line() if waits else None
+
+    def _line(self) -> str:
+        return self._pane.terminal.cursor_line()[-prompts.MAX_PROMPT - len(self.draft.text) :]
+
+    def _reader(self) -> Reading | None:
+        pane = self._pane
+        if pane.terminal.busy or pane.terminal.alternate:
+            return None
+        reading = inspection.reading(pane.pty)
+        if (
+            reading is None
+            and not inspection.EXACT
+            and (program := inspection.foreground(pane.pty))
+        ):
+            return Reading(program, "line", "prompt")
+        return reading if reading and reading.kind != "secret" else None
+
+    def _is_settled(self, reading: Reading, *, patient: bool = True) -> bool:
+        """Whether the screen shows what came of the last keys."""
+        if reading.evidence in CONCLUSIVE:
+            return True
+        pane, now = self._pane, time.monotonic()
+        echoed = pane.last_output > pane.last_input or now - pane.last_input > _ECHO_PATIENCE
+        drawn = not patient or now - pane.last_output >= _DRAWN
+        return echoed and drawn and not self._awaits_new_line
+
+    def _without_draft(self, line: str) -> str | None:
+        """None if the line may hold text that could not be typed back."""
+        text = self.draft.text
+        if not self.draft.plain:
+            return None
+        # A shell without a line editor prints its prompt after the echo of early keys.
+        return line.removesuffix(text) if line.endswith(text) else line.removeprefix(text)
+
+    def _is_known(self, prompt: Prompt) -> bool:
+        """Output that lacks a line end may come before the prompt that was last seen."""
+        known = self._known.get(prompt.pid)
+        if known is None or known.bracketed != prompt.bracketed:
+            return False
+        if prompts.continues_shell(prompt.text) or not known.text:
+            return prompt.text == known.text
+        return prompt.text.endswith(known.text)
+
+    def _local(self, prompt: Prompt, reading: Reading) -> Prompt | None:
+        program, has_editor = reading.program, reading.kind == "keys"
+        argv = program.argv[1:] if program.name == "busybox" else program.argv
+        name = shell_type(argv[0] if program.name == "busybox" and argv else program.name)
+        if dialect := typed.dialect_of(name):
+            size = None if has_editor else inspection.read_size(program)
+            reads_line = reading.evidence == Evidence.READ and size not in _BUILTIN_READ_SIZES
+            if not prompts.is_interactive(argv) or (
+                inspection.EXACT and not has_editor and not reads_line
+            ):
+                return None
+            believed = self._is_shell(prompt, self._command, editing=has_editor, proven=bool(size))
+            return replace(prompt, dialect=dialect) if believed else None
+        is_repl = has_editor or (prompts.is_repl(name) and prompts.is_interactive(argv))
+        return (
+            replace(prompt, repl=name)
+            if is_repl and prompts.repl_prompt(prompt.text, name)
+            else None
+        )
+
+    def _relayed(self, prompt: Prompt, relay: Program, in_job: bool) -> Prompt | None:
+        if self._vouched:
+            return prompt
+        known = self._known.get(prompt.pid)
+        command = self._command if known or self._command else shlex.join(relay.argv)
+        opens = prompts.opens_prompt(command)
+        repl = _repl_named_in(command) if opens else known.repl if known else ""
+        if prompts.repl_prompt(prompt.text, repl) and (repl or opens or prompt.bracketed):
+            return replace(
+                prompt, repl=repl or ("python" if prompt.text == ">>> " else prompts.UNKNOWN_REPL)
+            )
+        is_back = not in_job and self._is_known(prompt)
+        if not (prompt.bracketed or is_back or prompts.changes_prompt(command)):
+            return None
+        return prompt if self._is_shell(prompt, command, editing=prompt.bracketed) else None
+
+    def _is_shell(
+        self, prompt: Prompt, command: str, *, editing: bool, proven: bool = False
+    ) -> bool:
+        """`editing`: a line editor has the keyboard. `proven`: a shell is reading commands."""
+        if self._vouched:
+            return True
+        text, opens = prompt.text, prompts.opens_prompt(command)
+        could_imitate = not (proven or opens) and (prompts.reads(command) or not editing)
+        if could_imitate and prompts.prints(command, text):
+            return False
+        if self._is_known(prompt):
+            return True
+        is_first = prompt.pid not in self._known and (opens or not command)
+        if prompts.continues_shell(text) and not (is_first and (text or prompt.is_local)):
+            return False
+        return proven or (
+            not prompts.asks(text) and (prompt.bracketed or prompts.has_shell_sign(text))
+        )
+
+
+def _repl_named_in(command: str) -> str:
+    names = map(shell_type, prompts.last_words(command))
+    return next(filter(prompts.is_repl, names), "")

@@ -1,0 +1,173 @@
+"""What the text of a prompt, or of the command before it, suggests. Never proof by itself."""
+
+import re
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
+
+from dinotty_platform.shells import shell_type, typed
+
+# No prompt is longer, and the patterns below stay quick.
+MAX_PROMPT = 1024
+# The name of a program out of sight that has a prompt like a shell's, and another language.
+UNKNOWN_REPL = "unknown"
+
+_QUESTION = re.compile(
+    r"""(?: [:?：？>»›❯] \s* | [$#%\])=] \s+ | \(END\) | --More--.* ) $
+      | \? \s | \b y(?:es)? \s* / \s* no? \b | \b (?:press|hit) \s .* \b (?:key|enter|return) \b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PROGRESS = re.compile(r"\d\s?%|[=#]{3}>?\s*[\]|]")
+_MENU = re.compile(r"^\s*[?❯›◆●◉>] \S", re.MULTILINE)
+_SECRET = re.compile(
+    r"""pass\s?(?:word|phrase|code|wort) | \b(?:pin|secret|token|otp|2fa|api.key|kennwort|senha)\b
+      | verification\scode | mot\sde\spasse | contraseña | пароль
+      | 密码 | 密碼 | パスワード | 암호""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SHELL_SIGN = re.compile(r"(?:[$#❯λ»]|(?<!\d)%|\S>) ?$|^➜ ")
+_ASKING = re.compile(r"(?:[:?]|\b[yY](?:es)?/[nN]o?\W*)\s*$")
+_SHELL_CONTINUATION = re.compile(r"(?:[a-z]+(?: [a-z]+)*)?> |\s*")
+_REPL_PROMPT = re.compile(
+    r"(?:>>> |In \[\d+\]: |\((?:Pdb\+*|gdb|lldb)\) |irb\S*> |PS .*> |^[A-Z]:\\.*>|^\w+=[*!]?[#>] "
+    r"|(?:sqlite|mysql|julia|ghci|scala|jshell|ipdb|iex\(\d+\)|php |MariaDB \[.*\]|^[\d.]+:\d+)> )$"
+)
+_PLAIN_PROMPT = re.compile(r"^\S*[>%#$] ?$|> $")
+_REPL_CONTINUATION = re.compile(r"(?:\s*\.{3,}[>:]?|>>|\+|\||\s+->|\w+[-'\"(][#>]|irb\S*[*\"']) +")
+# Their prompts are too plain to be known by sight.
+_PLAIN_REPLS = frozenset(
+    {"node", "nodejs", "deno", "bun", "lua", "luajit", "r", "csh", "tcsh", "nu", UNKNOWN_REPL}
+)
+_OTHER_REPLS = frozenset(
+    {"python", "pypy", "ipython", "irb", "sqlite", "psql", "mysql", "php", "pwsh"}
+)
+_RELAY_COMMANDS = frozenset({"ssh", "su", "sudo", "doas", "chroot", "docker", "podman", "kubectl"})
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_TOKEN = re.compile(rf"(?:{_QUOTED.pattern}|\\.|[^\s;&|])+|[;&|\n]")
+_ASSIGNMENT = re.compile(r"\w+=")
+_LEAVING = re.compile(r"(?:\.|sys\.|process\.)?\b(?:exit|quit|logout|exec)\b")
+_SSH_OPTION_WITH_VALUE = re.compile(r"-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]")
+_SHELL_OPTION_WITH_VALUE = frozenset({"-o", "+o", "-O", "+O", "--rcfile", "--init-file", "-C"})
+
+
+def is_question(line: str) -> bool:
+    return bool(_QUESTION.search(line)) and not _PROGRESS.search(line)
+
+
+def is_menu(lines: Sequence[str]) -> bool:
+    """Whether the lines have the pointer of a list to choose from."""
+    return bool(_MENU.search("\n".join(lines)))
+
+
+def names_secret(line: str) -> bool:
+    return bool(_SECRET.search(line))
+
+
+def asks(line: str) -> bool:
+    """Whether the line asks for an answer, which a prompt for commands does not."""
+    return bool(_ASKING.search(line)) and not repl_prompt(line)
+
+
+def has_shell_sign(line: str) -> bool:
+    return bool(_SHELL_SIGN.search(line))
+
+
+def continues_shell(line: str) -> bool:
+    return bool(_SHELL_CONTINUATION.fullmatch(line))
+
+
+def continues_repl(line: str) -> bool:
+    return bool(_REPL_CONTINUATION.fullmatch(line))
+
+
+def repl_prompt(line: str, program: str = "") -> str:
+    """The REPL's prompt with which the line ends, or "". Output may come before it."""
+    found = _REPL_PROMPT.search(line)
+    if not found and shell_type(program) in _PLAIN_REPLS:
+        found = _PLAIN_PROMPT.search(line)
+    return found[0] if found else ""
+
+
+def is_repl(program: str) -> bool:
+    return shell_type(program) in _PLAIN_REPLS | _OTHER_REPLS
+
+
+def is_interactive(argv: Sequence[str]) -> bool:
+    """Whether a shell or an interpreter with these arguments has no script to run."""
+    arguments = iter(argv[1:])
+    for argument in arguments:
+        if argument in _SHELL_OPTION_WITH_VALUE:
+            next(arguments, None)
+        elif not argument.startswith(("-", "+")):
+            return False
+    return True
+
+
+def remote_command(argv: Sequence[str]) -> str:
+    """What ssh with these arguments runs on the far side: "" for a login shell."""
+    arguments = iter(argv[1:])
+    host = None
+    for argument in arguments:
+        if _SSH_OPTION_WITH_VALUE.fullmatch(argument):
+            next(arguments, None)
+        elif not argument.startswith("-"):
+            if host:
+                return " ".join([argument, *arguments])
+            host = argument
+    return ""
+
+
+def prints(command: str, prompt: str) -> bool:
+    """Whether the command quotes the end of the prompt, as `read -p '$ '` does."""
+    return len(prompt) > 1 and any(prompt[-2:] + quote in command for quote in "'\"")
+
+
+def reads(command: str) -> bool:
+    """Whether the command has a shell ask for input with the keyboard set as at its own prompt."""
+    return bool(re.search(r"\b(?:read|vared)\s", command))
+
+
+def changes_prompt(command: str) -> bool:
+    """Whether a different prompt is to be expected after the command."""
+    moves = last_words(command)[:1] in ([], ["cd"], ["pushd"], ["popd"], ["."], ["source"])
+    return moves or leaves(command) or opens_prompt(command)
+
+
+def last_words(command: str) -> list[str]:
+    """The words of the last simple command, unquoted, without the assignments before it."""
+    tokens = _TOKEN.findall(command[-MAX_PROMPT:].rstrip("; \r\n"))
+    last = list(takewhile(lambda token: token not in ";&|\n", reversed(tokens)))[::-1]
+    return [
+        _QUOTED.sub(lambda quoted: quoted[0][1:-1], word)
+        for word in dropwhile(_ASSIGNMENT.match, last)
+    ]
+
+
+def leaves(command: str) -> bool:
+    """Whether the command ends by ending its shell or REPL, or by putting another in its place."""
+    return any(map(_LEAVING.match, last_words(command)[:1]))
+
+
+def may_leave(command: str) -> bool:
+    """Whether any part of the command could do that."""
+    return bool(_LEAVING.search(command))
+
+
+def opens_prompt(command: str) -> bool:
+    """Whether the command ends by starting a shell or a REPL, or something that leads to one."""
+    words = last_words(command)
+    while words and (words[0] in ("exec", "env", "busybox") or _ASSIGNMENT.match(words[0])):
+        del words[0]
+    if not words:
+        return False
+    name = shell_type(words[0])
+    if name == "ssh" and (remote := remote_command(words)):
+        return opens_prompt(remote)
+    if name in ("python", "node") or typed.dialect_of(name):
+        return is_interactive(words)
+    return name in _RELAY_COMMANDS or is_repl(name)
+
+
+def goes_on_after_prompt(command: str) -> bool:
+    """Whether the status of the command may be that of something run after the shell in it."""
+    is_compound = any(token in ";&|\n" for token in _TOKEN.findall(command.strip()[-MAX_PROMPT:]))
+    return is_compound and not opens_prompt(command)

@@ -1,0 +1,16 @@
+# Runs one job in a fish that has no injector. It is typed anew each time, without comments and
+# indents, after the variables that describe the job have been set.
+
+# fish sends this event after Ctrl-C too, which abandons the rest of the line.
+function __dy_end --on-event fish_postexec
+    set -l code $status
+    functions -e __dy_end
+    test -z "$__dy_cwd"; or builtin cd $__dy_back
+    printf '\e]133;D;%s;cwd=%s;dinotty=%s\e\\' $code (string escape --style=url -- $PWD) $__dy_secret
+    set -e __dy_secret __dy_text __dy_env
+end
+
+set -g __dy_back $PWD
+printf '\e]133;C;job=%s;dinotty=%s\e\\' $__dy_job $__dy_secret
+test -z "$__dy_cwd"; or builtin cd $__dy_cwd
+and eval $__dy_env 'eval $__dy_text'
