@@ -14,6 +14,9 @@ from dinotty_platform.shells.base import Injector, Job
 # decodes its input, drops sequences that it does not know.
 RUN_KEY = b"\x1b[24;8~"
 RESUME_KEY = b"\x1b[23;8~"
+# Ctrl+^, which the scripts bind to nothing. It uses up an Escape or a vi operator that a person
+# has left waiting, which would otherwise take the start of the run key.
+IDLE_KEY = b"\x1e"
 
 # A longer typed command is not named in its mark. At 12 encoded bytes a character, this fits in the
 # 64 KiB that the terminal allows an escape sequence.
@@ -72,8 +75,10 @@ class KeyboundInjector(Injector):
                 staged=str(job.number),
             )
         )
-        self._line_set_aside |= not line_is_clear
-        return RUN_KEY
+        if line_is_clear:
+            return RUN_KEY
+        self._line_set_aside = True
+        return IDLE_KEY + RUN_KEY
 
     def withdraw(self) -> None:
         self._job_file.remove()

@@ -19,6 +19,7 @@ __dinotty_bind_keys() {
   builtin local map insert
   [[ -o vi ]] || builtin set -o emacs
   for map in emacs vi-insert vi-command; do
+    builtin bind -m "$map" '"\036": set-mark'
     if ((__dinotty_version >= 404)); then
       builtin bind -m "$map" -x '"\e[91~": { __dinotty_run_key; } >/dev/null 2>&1'
       builtin bind -m "$map" -x '"\e[23;8~": { __dinotty_resume_key; } >/dev/null 2>&1'
@@ -76,7 +77,7 @@ __dinotty_resume_key() {
 
 # The DEBUG trap. Leaves $? to the user's.
 __dinotty_before_command() {
-  builtin local status=$?
+  builtin local status="$?"
   [[ $__dinotty_at_prompt && ! ${COMP_LINE-} && ! ${READLINE_POINT-} ]] || builtin return "$status"
   case ${FUNCNAME[1]-}:$BASH_COMMAND in
     :__dinotty_begin* | :__dinotty_before_prompt*) ;;
@@ -102,8 +103,9 @@ __dinotty_mark_typed() {
 
 __dinotty_is_new() {
   if ((__dinotty_version >= 501)); then
-    [[ $__dinotty_history_before -gt 0 && ${1%%[!\ 0-9]*} == *\ $__dinotty_history_before\ * ]] ||
-      [[ $1 == "$__dinotty_history_before "* ]]
+    builtin local number
+    IFS=' *' builtin read -r number _ <<<"$1"
+    [[ $number && $number == "$__dinotty_history_before" ]]
   else
     [[ $1 && $1 != "$(<"$__dinotty_folder/history")" ]]
   fi

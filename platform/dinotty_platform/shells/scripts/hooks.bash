@@ -54,7 +54,7 @@ __dinotty_hold_options() {
 
 # Turns on again those of the held options whose letters are in $1.
 __dinotty_release_options() {
-  builtin local letters=${__dinotty_held//[^$1]}
+  builtin local letters="${__dinotty_held//[^$1]}"
   __dinotty_held=${__dinotty_held//[$1]}
   [[ ! $letters ]] || builtin set "-$letters"
 }
@@ -111,7 +111,7 @@ __dinotty_read_traps() {
 
 # Puts the head $2 and the tail around the prompt variable $1, and nowhere inside it.
 __dinotty_wrap_prompt() {
-  builtin local prompt=${!1-}
+  builtin local prompt="${!1-}"
   prompt=${prompt//"$2"}
   builtin printf -v "$1" %s "$2${prompt//"$__dinotty_prompt_tail"}$__dinotty_prompt_tail"
 }
@@ -134,7 +134,7 @@ __dinotty_hook_prompt() {
 __dinotty_install() {
   __dinotty_hold_options
   if [[ ${DINOTTY_BIN-} ]]; then
-    builtin local folder=$DINOTTY_BIN
+    builtin local folder="$DINOTTY_BIN"
     [[ $folder != ?:* ]] || folder=$(/usr/bin/cygpath -u "$folder")
     [[ :${PATH-}: == *:"$folder":* ]] || PATH=${PATH:+$PATH:}$folder
   fi

@@ -46,7 +46,8 @@ __dinotty_hook_editor() {
   builtin emulate -L zsh
   preexec_functions=(${preexec_functions:#__dinotty_preexec} __dinotty_preexec)
   zshaddhistory_functions=(__dinotty_keep_line ${zshaddhistory_functions:#__dinotty_keep_line})
-  builtin bindkey -M main '\e[24;8~' __dinotty_run_key '\e[23;8~' __dinotty_resume_key
+  builtin bindkey -M main '\e[24;8~' __dinotty_run_key '\e[23;8~' __dinotty_resume_key \
+    '^^' .split-undo
   builtin bindkey -M vicmd '\e[24;8~' __dinotty_run_key '\e[23;8~' __dinotty_resume_key
   [[ ${widgets[zle-line-init]-none} != $__dinotty_line_init ]] || return 0
   # Each wrapper has a name of its own, because the widget that it wraps may wrap an earlier one.

@@ -102,7 +102,7 @@ __dinotty_trace() {
 
 # Follows the job unless Ctrl-C has ended it, and leaves $? to the user's prompt hooks.
 __dinotty_finish() {
-  builtin local __dinotty_result=$?
+  builtin local __dinotty_result="$?"
   [[ $__dinotty_job ]] || builtin return "$__dinotty_status"
   __dinotty_report "$__dinotty_result"
   __dinotty_hook_prompt
