@@ -92,12 +92,19 @@ class Chunk:
         return self.data.decode(errors="replace").replace("\r", "")
 
 
+def reads_quickly(data: bytes, columns: int) -> bool:
+    """Whether whole lines can be made simple without emulating them."""
+    return is_simple(data) or is_simple(_tidy(data, columns))
+
+
+def _tidy(data: bytes, columns: int) -> bytes:
+    data = _LINE_ENDS.sub(lambda ends: b"\r\n" * ends[0].count(b"\n"), data)
+    return drop_old_states(data, columns, starts_line=True)
+
+
 def _simplify(data: bytes, pen: Pen, shape: Shape) -> bytes:
     """Simple lines that look the same as these, and leave the same pen."""
-    if is_simple(data):
-        return data
-    data = _LINE_ENDS.sub(lambda ends: b"\r\n" * ends[0].count(b"\n"), data)
-    return _emulate_hard_lines(drop_old_states(data, shape.columns, starts_line=True), pen, shape)
+    return data if is_simple(data) else _emulate_hard_lines(_tidy(data, shape.columns), pen, shape)
 
 
 def _emulate_hard_lines(data: bytes, pen: Pen, shape: Shape) -> bytes:

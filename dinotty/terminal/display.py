@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 
 from dinotty.terminal.lane import Lane
-from dinotty.terminal.overdraw import drop_covered
+from dinotty.terminal.overdraw import STROKE_START, drop_covered
 from dinotty.terminal.progress import drop_old_states
 from dinotty.terminal.screen import Screen
 from dinotty.terminal.scrollback import Scrollback
 from dinotty.terminal.transcript import Transcript
 
-# A rare control may fill the screen, so it counts as this many bytes of ordinary drawing.
-RARE_COST = 256
+# A rare control may fill the screen, and filling this many cells costs what drawing a byte does.
+CELLS_PER_BYTE = 128
 # Lines of more bytes than this, on average, may be progress bars with many states each.
 LONG_LINE = 256
 # Moves of more bytes than this with no line feed may start a flood that paints over itself.
@@ -43,7 +43,7 @@ class Display:
         if self.relay:
             self._relayed.append(data)
         count = data.count(b"\n")
-        if self._strokes and not count:
+        if self._strokes and not count and len(data) < LONG_MOVES:
             self._hold(data)
             return
         self.flush()
@@ -55,7 +55,8 @@ class Display:
     def take_moves(self, data: bytes) -> None:
         if self.relay:
             self._relayed.append(data)
-        if (self._strokes or len(data) > LONG_MOVES) and 0x0A not in data and self._may_drop():
+        paints = self._strokes or (len(data) > LONG_MOVES and STROKE_START.search(data))
+        if paints and 0x0A not in data and self._may_drop():
             self._hold(data)
         else:
             self.flush()
@@ -63,7 +64,7 @@ class Display:
 
     def take_rare(self, data: bytes) -> None:
         self.flush()
-        self._add_moves(data, RARE_COST)
+        self._add_moves(data, self.columns * self.rows // CELLS_PER_BYTE)
         self.take_mode(data)
 
     def _add_moves(self, data: bytes, extra_cost: int = 0) -> None:

@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 
+from dinotty.terminal.chunk import reads_quickly
 from dinotty.terminal.emulator import SEQUENCE, emulate
 from dinotty.terminal.pen import pen_after
 from dinotty.terminal.screen import Screen
@@ -24,6 +25,9 @@ ENTRY_COST = 24
 BATCH = 32 * 1024
 # Lines too long for a batch to fill the screen twice are dealt with past this size.
 MAX_BATCH = 128 * 1024
+# A batch is skipped only if this much of it would be quick to read. Lines that need emulating are
+# better done now, in slices, than all at once by whoever reads them.
+SAMPLE = 512
 
 _SEQUENCE = re.compile(b"\x1b" + SEQUENCE.encode())
 
@@ -127,8 +131,11 @@ class Lane:
             entry.reach(screen)
         elif entry[1] <= self.rows or not (self._fast and screen.takes_plain_lines()):
             self._emulate(screen, *entry, STEP)
-        elif not (screen.is_at_fresh_line() and (cut := self._skip(screen, *entry))):
-            self._emulate(screen, *entry, min(entry[0].find(b"\r\n") + 2, STEP))
+        elif not screen.is_at_fresh_line():
+            line = entry[0].find(b"\r\n", 0, STEP)
+            self._emulate(screen, *entry, STEP if line < 0 else line + 2)
+        elif not (cut := self._skip(screen, *entry)):
+            self._emulate(screen, *entry, STEP)
         elif keep_tail and not queue and not self._run and len(cut[0]) < MAX_BATCH:
             self._run, self._run_size, self._run_lines = [cut[0]], len(cut[0]), cut[1]
             self.due = False
@@ -141,7 +148,8 @@ class Lane:
     def _skip(self, screen: Screen, data: bytes, count: int) -> tuple[bytes, int] | None:
         """Send all but the last screenful straight to the spool, and return that screenful."""
         end = data.rfind(b"\r\n", 0, len(data.rsplit(b"\n", self.rows)[0]) + 1) + 2
-        if end < 2:
+        sample = data[: data.find(b"\r\n", min(SAMPLE, end - 2)) + 2]
+        if end < 2 or not reads_quickly(sample, screen.columns):
             return None
         skipped, tail = data[:end], data[end:]
         tail_count = tail.count(b"\n")
@@ -151,7 +159,7 @@ class Lane:
         return tail, tail_count
 
     def _emulate(self, screen: Screen, data: bytes, count: int, size: int) -> None:
-        end = _boundary(data, STEP if size < 2 else size)
+        end = _boundary(data, size)
         emulate(screen, data[:end].decode(errors="replace"))
         if end < len(data):
             self._queue.appendleft((data[end:], count and count - data.count(b"\n", 0, end)))

@@ -11,7 +11,7 @@ from functools import lru_cache
 from dinotty.terminal.grid import is_narrow
 from dinotty.terminal.pen import net_changes
 
-_FIRST_STROKE = re.compile(rb"\x1b\[[0-9;]*H")
+STROKE_START = re.compile(rb"\x1b\[[0-9;]*H")
 # Most strokes are one run of ASCII between colours. Whatever else they have is in the last group.
 _STROKE = re.compile(
     rb"(\x1b\[([0-9;]*)H(?:\x1b\[[0-9;]*m|)([ -~]*)(?:\x1b\[[0-9;]*m|)"
@@ -27,7 +27,7 @@ def drop_covered(data: bytes, columns: int) -> bytes | None:
 
     None if the output has more than addresses, colours, erased lines and text that fits its row.
     """
-    first = _FIRST_STROKE.search(data)
+    first = STROKE_START.search(data)
     if not first:
         return None
     covered: dict[int, int] = {}

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pyte.screens import wcwidth
+
 from dinotty.terminal.row import COVERED, Row
 
 
@@ -21,8 +23,12 @@ def reflow(rows: list[Row], x: int, y: int, width: int) -> Reflowed:
     cursor = (0, 0)
     line, offset = Row(), None
     for number, row in enumerate(rows[:end]):
+        # On a screen one column wide, a wide character had no room for its second cell.
+        squeezed = len(row.cells) == 1 and wcwidth(row.cells[0][0]) == 2
+        if squeezed:
+            row.cells, row.pens = [*row.cells, COVERED], row.pens * 2
         if number == y:
-            offset = len(line.cells) + x
+            offset = len(line.cells) + (x * 2 if squeezed else x)
         extent = row.extent()
         line.cells += row.cells[:extent]
         line.pens += row.pens[:extent]

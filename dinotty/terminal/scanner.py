@@ -24,13 +24,12 @@ MAX_MOVES_PIECE = 2048
 INERT = rb"\[0?K|\(B|\]8;[ -~]{0,2048}(?:\x07|\x1b\\)"
 SGR = rb"\[[0-9;:]{0,128}m"
 _IN_LINE = SGR + b"|" + INERT + rb"|\[[0-9]{0,4}[CDGK]"
-# Large counts are left to the last group, so that a piece never stands for much more work.
-_DRAWING = (
-    rb"\[[0-9;]{0,16}[A-HKPX@`adfmr]|\[[012]?J|\[[0-9]?[LMST]|\[[0-9]{0,2}b|[78DEM]|\(0|" + _IN_LINE
-)
+# Large counts and erasing the screen are left out, so that no piece stands for much more work.
+_DRAWING = rb"\[[0-9;]{0,16}[A-HKPX@`adfmr]|\[[0-9]?[LMST]|\[[0-9]{0,2}b|[78DEM]|\(0|" + _IN_LINE
 
 _RARE_CONTROLS = b"\x07\x0b\x0c\x0e\x0f"
 
+_C0_CONTROLS = bytes(range(0x20))  # ignored inside an OSC
 _ESCAPE = 0x1B
 _MOVE = re.compile(rb"\x1b(?:" + _DRAWING + b")")
 _LINES = re.compile(rb"\x1b(?!" + _IN_LINE + b")")
@@ -144,7 +143,7 @@ class Scanner:
             self._function(match[0], complete and not oversized)
         elif complete and not oversized:
             if string[1] is not None:
-                self._commands.take_osc(string[1], string[3])
+                self._commands.take_osc(string[1].translate(None, _C0_CONTROLS), string[3])
             elif data[start + 1] == ord("P"):
                 self._commands.take_dcs(string[2])
 

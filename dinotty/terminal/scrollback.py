@@ -3,8 +3,11 @@
 from collections import deque
 from typing import NamedTuple
 
+from pyte.screens import wcwidth
+
 from dinotty.terminal.chunk import Chunk, strip_escapes
 from dinotty.terminal.emulator import emulate
+from dinotty.terminal.grid import is_narrow
 from dinotty.terminal.pen import RESET, Pen, pen_after, switch
 from dinotty.terminal.row import Row
 from dinotty.terminal.screen import Screen
@@ -17,6 +20,8 @@ ORDINARY_SIZE = 1536 * 1024
 MAX_BYTES_PER_CHARACTER = 48
 # How much of one line a resize wraps anew; the rest of it is far above any screen.
 MAX_OPEN_LINE = 16 * 1024
+
+_NEVER_LEADS_WIDE = bytes(range(0xE1))  # in UTF-8: the first wide character is U+1100
 
 
 class _Entry(NamedTuple):
@@ -125,14 +130,17 @@ def _styled_rows(lines: list[str], pen: Pen, columns: int) -> list[str]:
 
 
 def _fits(line: str, columns: int) -> bool:
-    """Whether it is sure to fit a row as it is. A wide character has at least three bytes."""
-    return "\t" not in line and (len(line.encode()) + len(line)) // 2 <= columns
+    """Whether it takes one row as it is."""
+    if "\t" in line or line.isascii():
+        return "\t" not in line and len(line) <= columns
+    maybe_wide = len(line.encode().translate(None, _NEVER_LEADS_WIDE))
+    return len(line) + maybe_wide <= columns or sum(map(wcwidth, line)) <= columns
 
 
 def _wrap(line: str, columns: int) -> list[str]:
     if _fits(line, columns):
         return [line.rstrip(" ")]
-    if line.isascii() and "\t" not in line:
+    if "\t" not in line and is_narrow(line):
         return [line[x : x + columns].rstrip(" ") for x in range(0, len(line), columns)]
     if line.isascii() and len(expanded := line.expandtabs()) < columns:
         return [expanded.rstrip(" ")]

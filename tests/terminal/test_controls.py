@@ -79,6 +79,7 @@ def test_the_relay_goes_on_from_a_dump_taken_in_the_middle_of_a_sequence():
         ('\x1b]9;9;"C:\\a b"\x1b\\', [Cwd("C:\\a b", "")]),
         ("\x1b]7;http://x/\x07\x1b]7;file:///%00\x07\x1b]9;4;1;50\x07", []),
         ("\x1b]133;D;0\x07\x1b]133;A;aid=1\x07", []),
+        ("\x1b]133;B;dino\r\ntty=s\x1b\\", [Mark("B", None, {"dinotty": "s"})]),
         ("\x1b]133;D;dinotty=s\x07", [Mark("D", None, {"dinotty": "s"})]),
         (
             "\x1b]133;D;-1073741510;cwd=/é%3B%25=;dinotty=s\x1b\\",

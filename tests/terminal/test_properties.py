@@ -33,6 +33,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(lane, "MAX_BATCH", 300)
     monkeypatch.setattr(lane, "STEP", 37)
     monkeypatch.setattr(lane, "MAX_MOVES", 400)
+    monkeypatch.setattr(lane, "SAMPLE", 0)
     monkeypatch.setattr(chunk, "SMALL", 30)
     monkeypatch.setattr(spool, "CHUNK_LENGTH", 50)
     monkeypatch.setattr(display, "LONG_LINE", 8)

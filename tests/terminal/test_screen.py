@@ -83,6 +83,12 @@ def test_a_resize_wraps_lines_anew_and_the_cursor_stays_with_its_text():
     assert terminal.write("!").everything() == ["first line here", "$ typed!", ""]
 
 
+def test_a_wide_character_regains_its_width_after_a_pane_of_one_column():
+    terminal = Probe(1, 4, output="a東京")
+    terminal.resize(4, 4)
+    assert (terminal.screen()[:2], terminal.cursor()) == (["a東", "京"], (1, 2))
+
+
 def test_the_primary_screen_is_wrapped_anew_behind_the_alternate_one():
     terminal = Probe(10, 4, output="0123456789ab\x1b[?1049hfull screen")
     terminal.resize(20, 2)
