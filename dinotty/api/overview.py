@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from dinotty.access.principal import Capability
-from dinotty.api.declaration import Call, Request, Route, about, method
+from dinotty.api.declaration import Call, OnPane, Request, Route, about, method
 from dinotty.api.shapes import (
     InputWanted,
     Size,
@@ -42,6 +42,7 @@ class Session(Struct):
 class PaneInfo(Session):
     """A pane. Without `terminal:read` on it, the fields that hold its text are null."""
 
+    pid: Annotated[int | None, about("Its program's process id, until that exits.")]
     label: str | None
     active: bool
     exit_code: int | None
@@ -156,6 +157,7 @@ def _pane_info(call: Call, tab: Tab, pane: Pane) -> PaneInfo:
         _status(pane),
         size_of(pane),
         cwd=pane.cwd if text else None,
+        pid=None if pane.exited else pane.pty.pid,
         label=pane.label,
         active=tab.active is pane,
         exit_code=pane.exit_code,
@@ -208,6 +210,12 @@ async def list_workspace(call: Call, request: ListWorkspace) -> Tree:
 async def list_tabs(call: Call, request: Request) -> Tabs:
     """List tabs with their panes and layouts."""
     return Tabs(_tab_infos(call, call.workspace.tabs()), _active_pane_id(call))
+
+
+@method("pane.get", Capability.LIST, example={"pane": "build"})
+async def get_pane(call: Call, request: OnPane) -> PaneInfo:
+    """Describe one pane."""
+    return _pane_info(call, call.tab, call.pane)
 
 
 @method("session.list", None, Route("GET", "/api/sessions", switched=True), example={})
