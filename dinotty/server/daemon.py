@@ -3,7 +3,8 @@
 import asyncio
 import gc
 import logging
-from contextlib import AsyncExitStack
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -66,8 +67,14 @@ class Daemon:
 
     services: Services
 
-    def __init__(self, options: Options) -> None:
+    def __init__(
+        self,
+        options: Options,
+        furnish: Callable[[Services], AbstractAsyncContextManager[object]] = nullcontext,
+    ) -> None:
+        """`furnish` is entered before the first request is taken, and left after the last."""
         self._options = options
+        self._furnish = furnish
         self._stack = AsyncExitStack()
 
     @property
@@ -78,6 +85,15 @@ class Daemon:
     def stop_requested(self) -> asyncio.Event:
         """Set by `daemon.stop`. The host is then to leave the `async with`."""
         return self.services.stop_requested
+
+    def take_over_process(self) -> None:
+        """Stop on the process's signals, log to its standard error, and say where it listens."""
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+        event_loop.on_termination(self.stop_requested.set)
+        gc.freeze()  # What the imports made stays for good, and would lengthen every collection.
+        tls = self.services.addresses.tls
+        also = f" and tls://{tls}" if tls else ""
+        print(f"Dinotty is listening on {self.url}{also}", flush=True)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
@@ -135,6 +151,7 @@ class Daemon:
         )
 
         stack.callback(asyncio.create_task(tokens.expire_forever()).cancel)
+        await stack.enter_async_context(self._furnish(services))
         await stack.enter_async_context(serve_local(services))
         await stack.enter_async_context(serve_http(services, listeners))
         if remote:
@@ -154,16 +171,11 @@ def _claim(home: Path, stack: AsyncExitStack) -> None:
 
 def run_daemon(options: Options) -> int:
     """Serve in the foreground until asked to stop. Raises DinottyError if it cannot start."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     event_loop.run(_serve(options))
     return 0
 
 
 async def _serve(options: Options) -> None:
     async with Daemon(options) as daemon:
-        event_loop.on_termination(daemon.stop_requested.set)
-        gc.freeze()  # What the imports made stays for good, and would lengthen every collection.
-        tls = daemon.services.addresses.tls
-        also = f" and tls://{tls}" if tls else ""
-        print(f"Dinotty is listening on {daemon.url}{also}", flush=True)
+        daemon.take_over_process()
         await daemon.stop_requested.wait()
