@@ -14,6 +14,7 @@ from dinotty.errors import InvalidRequest, TooLarge
 from dinotty.server import openapi
 from dinotty.server.bodies import read_body, reply
 from dinotty.server.credentials import Carrier, Credentials
+from dinotty.server.viewer import viewer_routes
 from dinotty.server.websockets import serve_control, serve_events
 
 ClosedHandler = Callable[[web.Request, Principal], Awaitable[web.StreamResponse]]
@@ -26,7 +27,11 @@ def open_routes(services: Services, credentials: Credentials) -> list[web.RouteD
     async def describe(request: web.Request) -> web.Response:
         return reply(document())
 
-    return [web.get("/openapi.json", describe), web.post("/api/auth", credentials.log_in)]
+    return [
+        web.get("/openapi.json", describe),
+        web.post("/api/auth", credentials.log_in),
+        *viewer_routes(credentials),
+    ]
 
 
 def closed_routes(services: Services, credentials: Credentials) -> list[web.RouteDef]:

@@ -7,7 +7,8 @@ import pytest
 
 from dinotty.server.http import application
 
-OPEN = {("GET", "/openapi.json"), ("HEAD", "/openapi.json"), ("POST", "/api/auth")}
+PUBLIC = ("/openapi.json", "/", "/viewer/session", "/viewer/widths", "/viewer/{name}")
+OPEN = {("POST", "/api/auth"), *((verb, path) for path in PUBLIC for verb in ("GET", "HEAD"))}
 # What an agent token may ask for, given the capability. All else is the operator's.
 FOR_AGENTS = {
     ("POST", "/api/sessions/{pane_id}/run"): "write",

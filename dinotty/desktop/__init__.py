@@ -1,0 +1,1 @@
+"""What a person sees: the tray, and the files of the browser viewer."""

@@ -1,0 +1,64 @@
+// The end of the audit log: what tokens have typed, created and closed.
+
+import { call } from "./daemon.js";
+import { byId, element, keyedList, setText } from "./dom.js";
+import { paced } from "./pacing.js";
+import { legible, moment, paneName } from "./wording.js";
+import { findPane } from "./workspace.js";
+
+const MAX_ENTRIES = 100;
+// Milliseconds between readings, for each of which the daemon goes through a file of up to 8 MiB.
+const PAUSE = 1000;
+// The parameters that hold what was typed or started. The others are shown on request.
+const GIST = ["command", "data", "text", "keys", "argv", "shell", "withheld"];
+
+export function startAudit() {
+  const show = keyedList(byId("audit"), (entry) => entry.key, createEntry);
+  const refresh = paced(async () => {
+    const { entries, path } = await call("audit.list", { limit: MAX_ENTRIES });
+    show(withKeys(entries));
+    setText(byId("audit-path"), legible(path));
+    byId("no-audit").hidden = entries.length > 0;
+  }, PAUSE);
+  byId("refresh-audit").onclick = refresh;
+  return refresh;
+}
+
+/** Entries have no id, and several can share a millisecond: those are numbered from the oldest. */
+function withKeys(entries) {
+  return entries.map((entry, index) => {
+    const earlier = entries.slice(index).filter((each) => each.time === entry.time).length;
+    return { ...entry, key: `${entry.time} ${earlier}` };
+  });
+}
+
+function gist(details) {
+  const words = GIST.flatMap((name) => details[name] || []).join(" ");
+  return "withheld" in details ? `Withheld: ${words}` : words.replaceAll("\r", "⏎");
+}
+
+function createEntry(entry) {
+  const where = element("span", { class: "actor" });
+  const summary = element(
+    "summary",
+    {},
+    element("strong", {}, legible(entry.tokenName)),
+    element("code", { class: "command" }, legible(gist(entry.details))),
+    element(
+      "span",
+      { class: "facts" },
+      element("span", {}, entry.action),
+      where,
+      element("time", { datetime: entry.time }, moment(entry.time)),
+    ),
+  );
+  const all = JSON.stringify({ token: entry.token, pane: entry.pane, ...entry.details }, null, 1);
+  const details = element("details", {}, summary, element("pre", { class: "quote" }, legible(all)));
+  return {
+    element: element("li", {}, details),
+    update() {
+      const pane = findPane(entry.pane);
+      setText(where, pane ? `in ${paneName(pane)}` : "");
+    },
+  };
+}

@@ -1,0 +1,132 @@
+// An xterm.js terminal that mirrors a pane, and sends it what the person types.
+
+import "./xterm-styles.js";
+import { call, subscribe } from "./daemon.js";
+import { toast } from "./dialogs.js";
+import { FONT_FAMILY } from "./font.js";
+import { recall } from "./preferences.js";
+import { sameSize } from "./sizing.js";
+import { onThemeChange, terminalTheme } from "./theme.js";
+import { Terminal } from "./vendor/xterm.js";
+import { useDaemonWidths } from "./widths.js";
+import { paneName } from "./wording.js";
+import { noteTyping } from "./workspace.js";
+
+// As many lines as the daemon holds.
+const SCROLLBACK = 10_000;
+// Programs choose colours for a dark background. This keeps them readable on any (WCAG AA).
+const MINIMUM_CONTRAST = 4.5;
+// Bytes. A program can write faster than xterm.js draws: past this, skip to the pane's present.
+const MAX_BACKLOG = 1024 * 1024;
+// Characters. Even with every one escaped, they fit the daemon's 8 MiB for a message.
+const MAX_PASTE = 1024 * 1024;
+// xterm.js's own reset leaves a hidden cursor hidden.
+const SHOW_CURSOR = "\x1b[?25h";
+// xterm.js sends these unasked when a program enables them. Watching must type nothing.
+const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
+
+export class Mirror {
+  #pane;
+  #terminal;
+  #stopFollowingTheme;
+  #detach = null;
+  #ended = false;
+  #disposed = false;
+  // Bytes that wait for xterm.js, but for the dump with which each attachment begins.
+  #backlog = 0;
+
+  constructor(pane, parent) {
+    this.#pane = pane;
+    const terminal = (this.#terminal = new Terminal({
+      ...pane.size,
+      allowProposedApi: true,
+      fontFamily: FONT_FAMILY,
+      minimumContrastRatio: MINIMUM_CONTRAST,
+      scrollback: SCROLLBACK,
+      theme: terminalTheme(),
+    }));
+    useDaemonWidths(terminal);
+    terminal.open(parent);
+    // A terminal keeps the Tab key for itself, and would trap whoever is tabbing through the page.
+    terminal.textarea.tabIndex = -1;
+    terminal.onData((data) => FOCUS_REPORTS.includes(data) || this.#type(data));
+    // The oldest mouse protocol. Past column 95 its bytes are not text, which input has to be.
+    terminal.onBinary((data) => /^[\0-\x7f]*$/.test(data) && this.#type(data));
+    this.#stopFollowingTheme = onThemeChange(() => (terminal.options.theme = terminalTheme()));
+    this.#attach();
+  }
+
+  update(pane, fontSize) {
+    const resized = !sameSize(pane.size, this.#pane.size);
+    this.#pane = pane;
+    this.#terminal.options.fontSize = fontSize;
+    this.#terminal.options.screenReaderMode = recall("screenReader", false);
+    this.#terminal.textarea.ariaLabel = `Terminal ${paneName(pane)}`;
+    // The stream ends with the pane's program, but its last screen still follows the layout.
+    if (resized && this.#ended) this.#attach();
+  }
+
+  focus() {
+    this.#terminal.focus();
+  }
+
+  dispose() {
+    this.#disposed = true;
+    this.#detach();
+    this.#stopFollowingTheme();
+    this.#terminal.dispose();
+  }
+
+  #attach() {
+    let first = true;
+    const take = (frame) => {
+      if (this.#backlog > MAX_BACKLOG) this.#catchUp();
+      else this.#draw(frame, first);
+      first = false;
+    };
+    const end = (error) => {
+      this.#ended = true;
+      if (error && error.code !== "notFound") toast(error.message);
+    };
+    this.#ended = false;
+    this.#detach = subscribe("pane.attach", { pane: this.#pane.pane }, take, end);
+  }
+
+  #draw({ data, size, reset }, first) {
+    const terminal = this.#terminal;
+    if (reset) {
+      this.#whenDrawn(() => {
+        terminal.reset();
+        terminal.resize(size.cols, size.rows);
+      });
+      terminal.write(SHOW_CURSOR);
+    }
+    const bytes = decode(data);
+    const counted = first ? 0 : bytes.length;
+    this.#backlog += counted;
+    terminal.write(bytes, () => (this.#backlog -= counted));
+  }
+
+  #catchUp() {
+    this.#detach();
+    this.#whenDrawn(() => this.#attach());
+  }
+
+  #whenDrawn(action) {
+    this.#terminal.write("", () => this.#disposed || action());
+  }
+
+  #type(data) {
+    if (data.length > MAX_PASTE) return toast("Nothing was pasted: the limit is 1 Mi characters.");
+    noteTyping(data);
+    if (this.#pane.status === "detached") return;
+    call("pane.input", { pane: this.#pane.pane, data: data.toWellFormed(), byHand: true });
+  }
+}
+
+function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}

@@ -1,0 +1,21 @@
+// Keeps a busy workspace from causing more calls than a person can follow.
+
+/** A function that asks for a run of `task`. Requests during a run or its pause become one. */
+export function paced(task, pause) {
+  let running = false;
+  let asked = false;
+  return async () => {
+    asked = true;
+    if (running) return;
+    running = true;
+    try {
+      while (asked) {
+        asked = false;
+        await task();
+        await new Promise((resolve) => setTimeout(resolve, pause));
+      }
+    } finally {
+      running = false;
+    }
+  };
+}

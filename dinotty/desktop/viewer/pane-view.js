@@ -1,0 +1,59 @@
+// One pane on the stage: a header that says what it is doing, above its terminal.
+
+import { closePane, goTo, renamePane, split } from "./actions.js";
+import { element, icon, iconButton, setBox, setIcon, setText } from "./dom.js";
+import { Mirror } from "./mirror.js";
+import { legible, paneName, paneState } from "./wording.js";
+import { select, selectedPane } from "./workspace.js";
+
+export function createPaneView({ pane }) {
+  const symbol = icon("terminal");
+  const name = element("span", { class: "name" });
+  const state = element("span", { class: "state" });
+  const detail = element("span", { class: "detail" });
+  const buttons = element(
+    "div",
+    { class: "buttons" },
+    iconButton("pencil", "Rename pane", () => renamePane(pane)),
+    iconButton("split-right", "Split right", () => split(pane, "horizontal")),
+    iconButton("split-down", "Split down", () => split(pane, "vertical")),
+    iconButton("close", "Close pane", () => closePane(pane)),
+  );
+  const screen = element("div", { class: "screen" });
+  const frame = element(
+    "section",
+    { class: "pane", "data-pane": pane.pane },
+    element("header", {}, symbol, name, state, detail, buttons),
+    screen,
+    element("p", { class: "invitation" }, "Click here to answer"),
+  );
+  screen.addEventListener("focusin", () => select(pane.pane));
+  frame.onclick = (event) => event.target.closest("button") || goTo(pane.pane);
+  let mirror = null;
+
+  return {
+    element: frame,
+    focus: () => mirror.focus(),
+    dispose: () => mirror.dispose(),
+    update({ pane: latest, box, fontSize }) {
+      pane = latest;
+      const doing = paneState(pane);
+      setBox(frame, box);
+      frame.ariaLabel = `Pane ${paneName(pane)}`;
+      frame.ariaCurrent = pane === selectedPane();
+      frame.dataset.tone = doing.tone;
+      setIcon(symbol, doing.icon);
+      setText(name, paneName(pane));
+      setText(state, doing.text);
+      setText(detail, doing.text ? doing.detail : folderName(pane));
+      detail.title = doing.detail || legible(pane.cwd ?? "");
+      // xterm.js measures its element, so it starts only once that is on the page.
+      mirror ??= new Mirror(pane, screen);
+      mirror.update(pane, fontSize);
+    },
+  };
+}
+
+function folderName({ cwd }) {
+  return cwd ? legible(cwd.split(/[\\/]/).findLast(Boolean) ?? cwd) : "";
+}

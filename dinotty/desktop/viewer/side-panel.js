@@ -1,0 +1,56 @@
+// The panel beside the terminals, which shows one of three pages.
+
+import { startAudit } from "./audit.js";
+import { startBlocks } from "./blocks.js";
+import { byId } from "./dom.js";
+import { recall, remember } from "./preferences.js";
+import { arrowKeys, markSelected } from "./tablist.js";
+import { startTokens } from "./tokens.js";
+import { onWorkspaceChange } from "./workspace.js";
+
+// In a window that side-panel.css counts as narrow, the panel covers the terminals.
+const narrow = matchMedia("(max-width: 860px)");
+
+let pages;
+let current = 0;
+
+export function startSidePanel() {
+  // Each start gives the function that brings its page up to date.
+  const refreshers = [startBlocks(), startTokens(), startAudit()];
+  const tabs = byId("pages").querySelectorAll("[role=tab]");
+  pages = refreshers.map((refresh, index) => ({ refresh, tab: tabs[index] }));
+  tabs.forEach((tab, index) => (tab.onclick = () => turnTo(index)));
+  arrowKeys(byId("pages"), turnTo);
+  byId("toggle-side").onclick = toggleSidePanel;
+  onWorkspaceChange(refresh);
+
+  const restore = () => setOpen(!narrow.matches && recall("sidePanel", true));
+  narrow.addEventListener("change", restore);
+  restore();
+  turnTo(current);
+}
+
+export function toggleSidePanel() {
+  const open = byId("side").hidden;
+  if (!narrow.matches) remember("sidePanel", open);
+  setOpen(open);
+}
+
+function setOpen(open) {
+  byId("side").hidden = !open;
+  byId("toggle-side").ariaExpanded = open;
+  refresh();
+}
+
+function turnTo(chosen) {
+  current = chosen;
+  pages.forEach(({ tab }, index) => {
+    markSelected(tab, index === chosen);
+    byId(tab.getAttribute("aria-controls")).hidden = index !== chosen;
+  });
+  refresh();
+}
+
+function refresh() {
+  if (!byId("side").hidden) pages[current].refresh();
+}

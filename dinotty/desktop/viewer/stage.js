@@ -1,0 +1,107 @@
+// The selected tab: its panes and dividers, placed in the room that the window leaves.
+
+import { createDivider } from "./divider.js";
+import { byId, keyedList, setText } from "./dom.js";
+import { FONT_SIZES, cellSize } from "./font.js";
+import { arrange, cellsThatFit } from "./geometry.js";
+import { paced } from "./pacing.js";
+import { createPaneView } from "./pane-view.js";
+import { isOursToSize, resize, sameSize } from "./sizing.js";
+import { onWorkspaceChange, refreshWorkspace, selectedPane, selectedTab } from "./workspace.js";
+
+// Milliseconds between resizes while a window is dragged: each one resends the scrollback.
+const FIT_PAUSE = 150;
+
+const showPanes = keyedList(byId("panes"), (item) => item.pane.pane, createPaneView);
+const showDividers = keyedList(byId("dividers"), (item) => item.split.index, createDivider);
+let views = new Map();
+let shownShape = null;
+let shownPane = null;
+let fitsAsked = 0;
+let fitsDone = 0;
+
+const fitIfOurs = paced(async () => {
+  const asked = fitsAsked;
+  try {
+    // The last tree may lack this viewer's own previous resize, or a script's.
+    await refreshWorkspace();
+    const tab = selectedTab();
+    if (tab && isOursToSize(tab)) await fit(tab);
+  } finally {
+    fitsDone = asked;
+    render();
+  }
+}, FIT_PAUSE);
+
+export function startStage() {
+  onWorkspaceChange(render);
+  new ResizeObserver(askForFit).observe(byId("room"));
+  addEventListener("focus", askForFit);
+  document.addEventListener("visibilitychange", askForFit);
+}
+
+export function fit(tab) {
+  return resize(tab, fullSize(tab));
+}
+
+export function focusTerminal() {
+  views.get(selectedPane()?.pane)?.focus();
+}
+
+function askForFit() {
+  if (document.hidden || !selectedTab()) return;
+  fitsAsked += 1;
+  fitIfOurs();
+}
+
+function render() {
+  const tab = selectedTab();
+  // Each pane has a frame, so another set of panes leaves room for another number of cells.
+  const shape = tab?.panes.map((each) => each.pane).join();
+  if (shape !== shownShape) askForFit();
+  shownShape = shape;
+
+  // A person who is filling in a form keeps the focus, whatever scripts do to the panes.
+  const focused = document.activeElement;
+  const keysAreFree = focused === document.body || byId("room").contains(focused);
+  byId("no-panes").hidden = Boolean(tab);
+  byId("size").hidden = !tab;
+  if (tab) showTab(tab);
+  else showNothing();
+
+  const pane = selectedPane()?.pane;
+  if (pane !== shownPane && keysAreFree) focusTerminal();
+  shownPane = pane;
+}
+
+function showTab(tab) {
+  // A tab that is about to be fitted does not flash up in a smaller font first.
+  const settling = fitsDone < fitsAsked && isOursToSize(tab);
+  const fontSizes = settling ? FONT_SIZES.slice(0, 1) : FONT_SIZES;
+  const plans = fontSizes.map((size) => arrange(tab.layout, room(), cellSize(size)));
+  const fitting = plans.findIndex((plan) => plan.fits);
+  const [plan, fontSize] = [plans.at(fitting), fontSizes.at(fitting)];
+  byId("stage").ariaBusy = settling;
+  byId("stage").classList.toggle("scrolls", !plan.fits);
+  views = showPanes(tab.panes.map((pane) => ({ pane, box: plan.panes.get(pane.pane), fontSize })));
+  showDividers(plan.dividers.map((divider) => ({ ...divider, tab: tab.tab })));
+
+  const { cols, rows } = selectedPane().size;
+  setText(byId("size"), `${cols} × ${rows}`);
+  byId("fit").hidden = settling || sameSize(tab.layout, fullSize(tab));
+}
+
+function showNothing() {
+  views = showPanes([]);
+  showDividers([]);
+  byId("fit").hidden = true;
+}
+
+function fullSize(tab) {
+  return cellsThatFit(tab.layout, room(), cellSize(FONT_SIZES[0]));
+}
+
+function room() {
+  const { width, height } = byId("room").getBoundingClientRect();
+  return { width: Math.floor(width), height: Math.floor(height) };
+}

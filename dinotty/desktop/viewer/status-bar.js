@@ -1,0 +1,30 @@
+// Calls a person to the panes that wait for them: in the bottom bar, and in the page's title.
+
+import { goTo } from "./actions.js";
+import { byId, element, icon, keyedList, setIcon, setText } from "./dom.js";
+import { paneName, paneState, tabName } from "./wording.js";
+import { onWorkspaceChange, panes, selectedTab } from "./workspace.js";
+
+export function startStatusBar() {
+  const show = keyedList(byId("waiting"), (pane) => pane.pane, createNotice);
+  onWorkspaceChange(() => {
+    const waiting = panes().filter((pane) => paneState(pane).tone === "waiting");
+    show(waiting);
+    const tab = selectedTab();
+    const subject = waiting.length ? `● ${paneState(waiting[0]).text}` : tab && tabName(tab);
+    document.title = subject ? `${subject} · Dinotty` : "Dinotty";
+  });
+}
+
+function createNotice(pane) {
+  const symbol = icon("lock");
+  const text = element("span");
+  return {
+    element: element("button", { onclick: () => goTo(pane.pane) }, symbol, text),
+    update(latest) {
+      const doing = paneState(latest);
+      setIcon(symbol, doing.icon);
+      setText(text, `${doing.text} in ${paneName(latest)}`);
+    },
+  };
+}

@@ -1,0 +1,53 @@
+// The tabs of all the daemon's windows, in one row.
+
+import { closeTab, goTo, renameTab } from "./actions.js";
+import { byId, element, icon, iconButton, keyedList, setIcon, setText } from "./dom.js";
+import { arrowKeys, markSelected } from "./tablist.js";
+import { legible, tabName, tabState } from "./wording.js";
+import { onWorkspaceChange, select, selectedTab, tabs, windows } from "./workspace.js";
+
+export function startTabStrip() {
+  const strip = byId("tabs");
+  const show = keyedList(strip, (item) => item.tab.tab, createTab);
+  arrowKeys(strip, (index) => select(tabs()[index].activePane));
+  onWorkspaceChange(() => show(windows().flatMap(headedTabs)));
+}
+
+/** Where there are several windows, each one's name stands before its first tab. */
+function headedTabs(window, position, all) {
+  const heading = all.length > 1 ? legible(window.label ?? `Window ${position + 1}`) : "";
+  return window.tabs.map((tab, index) => ({ tab, heading: index ? "" : heading }));
+}
+
+function createTab({ tab }) {
+  const windowName = element("span", { class: "window" });
+  const symbol = icon("terminal");
+  const name = element("span", { class: "name" });
+  const button = element("button", { role: "tab", "aria-controls": "stage" }, symbol, name);
+  button.onclick = () => goTo(tab.activePane);
+  button.ondblclick = () => renameTab(tab);
+  button.onkeydown = ({ key }) => {
+    if (key === "F2") renameTab(tab);
+    if (key === "Delete") closeTab(tab);
+  };
+  const close = iconButton("close", "Close tab", () => closeTab(tab));
+  close.tabIndex = -1;
+  const body = element("div", { class: "tab" }, button, close);
+
+  return {
+    element: element("div", { role: "presentation" }, windowName, body),
+    update({ tab: latest, heading }) {
+      tab = latest;
+      const doing = tabState(tab);
+      const selected = tab === selectedTab();
+      const newlySelected = selected && button.ariaSelected !== "true";
+      markSelected(button, selected);
+      body.dataset.tone = doing.tone;
+      setIcon(symbol, doing.icon);
+      setText(windowName, heading);
+      setText(name, tabName(tab));
+      button.title = button.ariaLabel = [tabName(tab), doing.text].filter(Boolean).join(": ");
+      if (newlySelected) body.scrollIntoView({ block: "nearest", inline: "nearest" });
+    },
+  };
+}

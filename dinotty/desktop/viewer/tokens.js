@@ -1,0 +1,110 @@
+// The agent tokens: listing them, revoking one, and making one, whose secret is shown once.
+
+import { call, callIfThere, subscribe } from "./daemon.js";
+import { confirmed } from "./dialogs.js";
+import { byId, element, icon, keyedList, setText } from "./dom.js";
+import { legible, moment, paneName } from "./wording.js";
+import { findPane, selectedPane } from "./workspace.js";
+
+export function startTokens() {
+  const show = keyedList(byId("tokens"), (token) => token.id, createToken);
+  let tokens = [];
+  const refresh = () => show(tokens);
+  subscribe("access.watch", {}, (access) => {
+    tokens = access.tokens;
+    byId("no-tokens").hidden = tokens.length > 0;
+    refresh();
+  });
+  startForm();
+  return refresh;
+}
+
+function startForm() {
+  const dialog = byId("token-dialog");
+  const form = byId("token-form");
+  const secret = byId("secret");
+  // The selection can move while the dialog is open.
+  let pane;
+
+  byId("new-token").onclick = () => {
+    pane = selectedPane();
+    form.reset();
+    byId("token-scope").hidden = !pane;
+    setText(byId("token-pane"), pane ? paneName(pane) : "");
+    setText(byId("token-error"), "");
+    setText(byId("copy-secret"), "Copy");
+    showSecret(null);
+    dialog.showModal();
+  };
+  byId("cancel-token").onclick = () => dialog.close();
+  byId("copy-secret").onclick = async () => {
+    await navigator.clipboard.writeText(secret.textContent);
+    setText(byId("copy-secret"), "Copied");
+  };
+  dialog.onclose = () => showSecret(null);
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    try {
+      showSecret((await call("token.create", request(new FormData(form), pane))).token);
+      byId("copy-secret").focus();
+    } catch (error) {
+      setText(byId("token-error"), error.message);
+    }
+  };
+
+  function showSecret(text) {
+    secret.textContent = text;
+    form.hidden = text !== null;
+    byId("token-made").hidden = text === null;
+  }
+}
+
+function request(fields, pane) {
+  const capabilities = fields.getAll("capability");
+  if (!capabilities.length) throw new Error("Choose at least one thing that the token may do.");
+  const confined = fields.has("scoped") ? capabilities : [];
+  return {
+    name: fields.get("name").trim(),
+    capabilities,
+    scopes: Object.fromEntries(confined.map((capability) => [capability, [pane.pane]])),
+    expiresIn: Number(fields.get("lifetime")) || null,
+    store: fields.has("store"),
+  };
+}
+
+function createToken(token) {
+  const name = legible(token.name);
+  const chips = element("span", { class: "chips" });
+  const life = token.expiresAt ? `Expires ${moment(token.expiresAt)}` : "Never expires";
+  const revoke = element("button", { class: "small", "aria-label": `Revoke ${name}` }, "Revoke");
+  revoke.onclick = async () => {
+    const text = "Whatever uses this token loses its access at once. This cannot be undone.";
+    if (await confirmed({ title: `Revoke ${name}?`, text, verb: "Revoke" })) {
+      await callIfThere("token.revoke", { token: token.id });
+      byId("new-token").focus();
+    }
+  };
+  return {
+    element: element(
+      "li",
+      {},
+      icon("key"),
+      element("strong", {}, name),
+      revoke,
+      chips,
+      element("span", { class: "facts" }, token.stored ? `${life} · In the keyring` : life),
+    ),
+    // A scope names panes, whose names change.
+    update() {
+      const chip = (capability) => element("span", {}, grant(capability, token.scopes[capability]));
+      chips.replaceChildren(...token.capabilities.map(chip));
+    },
+  };
+}
+
+function grant(capability, scope) {
+  const verb = capability.replace("terminal:", "");
+  if (!scope) return verb;
+  const names = scope.map(findPane).map((pane) => (pane ? paneName(pane) : "a closed pane"));
+  return `${verb} in ${names.join(", ") || "no pane"}`;
+}

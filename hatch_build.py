@@ -1,0 +1,94 @@
+"""The build hook that brings in xterm.js for the viewer: pinned, checked, and without Node."""
+
+import base64
+import hashlib
+import io
+import os
+import tarfile
+import urllib.request
+from collections.abc import Mapping
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+VENDOR = "dinotty/desktop/viewer/vendor"
+DEFAULT_REGISTRY = "https://registry.npmjs.org"
+# Seconds of silence from the registry, after which an install should fail and not hang.
+TIMEOUT = 60
+
+
+class Package(NamedTuple):
+    name: str
+    version: str
+    # Of the archive, as `npm view NAME@VERSION dist.integrity` prints it.
+    integrity: str
+    # The name that each file gets, and its path in the archive.
+    files: Mapping[str, str]
+
+
+XTERM = Package(
+    "@xterm/xterm",
+    "6.0.0",
+    "sha512-TQwDdQGtwwDt+2cgKDLn0IRaSxYu1tSUjgKarSDkUM0ZNiSRXFpjxEsvc/Zgc5kq5omJ+V0a8/kIM2WD3sMOYg==",
+    {
+        "xterm.js": "package/lib/xterm.mjs",
+        "xterm.css": "package/css/xterm.css",
+        "LICENSE": "package/LICENSE",
+    },
+)
+
+
+class VendorHook(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        registry = os.environ.get("npm_config_registry") or os.environ.get("NPM_CONFIG_REGISTRY")  # noqa: SIM112
+        provide(XTERM, Path(self.root, VENDOR), registry or DEFAULT_REGISTRY)
+        # Git ignores the folder, and so would the build.
+        build_data["artifacts"].append(f"/{VENDOR}/")
+
+
+def provide(package: Package, folder: Path, registry: str) -> None:
+    """Put the package's files in the folder, unless they are there and unchanged."""
+    receipt = folder / "RECEIPT"
+    try:
+        if receipt.read_text("ascii") == _receipt(package, folder):
+            return
+    except FileNotFoundError:
+        pass
+    with tarfile.open(fileobj=io.BytesIO(_download(package, registry))) as archive:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, path in package.files.items():
+            member = archive.extractfile(path)
+            assert member is not None
+            (folder / name).write_bytes(member.read())
+    receipt.write_text(_receipt(package, folder), "ascii")
+
+
+def _receipt(package: Package, folder: Path) -> str:
+    lines = [f"{package.name}@{package.version} {package.integrity}"]
+    lines += (f"{name} {_integrity((folder / name).read_bytes())}" for name in package.files)
+    return "\n".join(lines) + "\n"
+
+
+def _download(package: Package, registry: str) -> bytes:
+    unscoped = package.name.rpartition("/")[2]
+    url = f"{registry.rstrip('/')}/{package.name}/-/{unscoped}-{package.version}.tgz"
+    try:
+        with urllib.request.urlopen(url, timeout=TIMEOUT) as response:
+            archive: bytes = response.read()
+    except (OSError, ValueError, HTTPException) as error:
+        raise SystemExit(
+            f"Dinotty's viewer needs {package.name}, but {url} could not be fetched: {error}\n"
+            "Check the network, or set npm_config_registry to an npm mirror."
+        ) from None
+    if _integrity(archive) != package.integrity:
+        raise SystemExit(
+            f"{url} is not the pinned archive, and was not used.\n"
+            f"Expected {package.integrity}\nReceived {_integrity(archive)}"
+        )
+    return archive
+
+
+def _integrity(data: bytes) -> str:
+    return "sha512-" + base64.b64encode(hashlib.sha512(data).digest()).decode()
