@@ -313,6 +313,7 @@ _DAEMON = (
         Option("--open", "Open it in the browser instead."),
         shared=CONNECTION,
     ),
+    Verb("tray", "daemon.tray", "Show the tray icon for the daemon that is running.", shared=()),
     Verb(
         "stop",
         "daemon.stop",

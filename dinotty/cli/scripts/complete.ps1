@@ -12,6 +12,8 @@ Register-ArgumentCompleter -Native -CommandName dinotty, dinotty.exe -ScriptBloc
         # Given nothing, PowerShell completes paths.
         if ($answer.StartsWith(':')) { return }
         $candidate, $about = $answer -split "`t", 2
+        # A comma ends a word here, and only what follows it is replaced.
+        $candidate = $candidate.Split(',')[-1]
         if (-not $about) { $about = $candidate }
         [System.Management.Automation.CompletionResult]::new(
             $candidate, $candidate, 'ParameterValue', $about)

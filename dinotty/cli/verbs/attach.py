@@ -1,33 +1,22 @@
 """`attach`: a pane in the user's own terminal."""
 
-import base64
-import os
 import queue
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, Literal
 
 from dinotty.cli import output, own_pane
 from dinotty.cli.invocation import Invocation
+from dinotty.cli.pane_view import PaneView, own_size
 from dinotty.cli.statuses import UsageError
 from dinotty.errors import DinottyError, InvalidRequest
 from dinotty_platform.console import interrupts, raw
 
-_MAX_EXTENT = 1000
-_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
-# Undoes whatever a program may have set, and leaves the text and the cursor where they are.
-_NORMAL = "".join(
-    [
-        "\x18",  # Abandon a sequence that is half written.
-        "\x1b7\x1b[r\x1b[?1049l\x1b8",  # No margins, and the main screen.
-        "\x1b[!p\x1b[0m\x1b(B\x0f\x1b>\x1b[4l\x1b[20l\x1b[0 q\x1b[?7h\x1b[?25h",
-        *(f"\x1b[?{mode}l" for mode in (1, 5, 9, 66, 1000, 1002, 1003, 1004, 1006, 2004, 2026)),
-    ]
-)
-_CLEAR = "\x1b[H\x1b[J"
-
+# With the keys that were typed, or the message or error to end with.
 Happening = tuple[Literal["keys", "resize", "end"], Any]
+
+_DETACHED: Happening = ("end", "Detached.")
 
 
 def attach(cli: Invocation) -> None:
@@ -48,40 +37,27 @@ class _Attachment:
         self._cli = cli
         self._pane: str = pane["pane"]
         self._size_before: dict[str, int] = pane["size"]
-        self._size = self._size_before
-        self._types = not cli["--read-only"] and pane["status"] == "connected"
+        self._takes_part = not cli["--read-only"] and pane["status"] == "connected"
+        self._view = PaneView()
         # Signal handlers may put into this kind of queue.
         self._happenings: queue.SimpleQueue[Happening] = queue.SimpleQueue()
-        self._screen = threading.Lock()
 
     def run(self) -> str:
         """Returns why it ended."""
-        if self._types:
+        if self._takes_part:
             # Keys go as notifications, of which a refusal would never be heard.
             self._cli.call("pane.input", pane=self._pane, data="")
+        put = self._happenings.put
         try:
-            self._fit(self._own_size())
+            self._claim_size()
             frames = self._cli.subscribe("pane.attach", pane=self._pane)
-            with self._terminal():
+            with raw.raw_mode(lambda: put(("resize", None)), lambda: put(_DETACHED)), self._view:
                 threading.Thread(target=self._show, args=[frames], daemon=True).start()
                 threading.Thread(target=self._listen, daemon=True).start()
                 return self._forward()
         finally:
             with suppress(DinottyError):
-                self._fit(self._size_before)
-
-    @contextmanager
-    def _terminal(self) -> Iterator[None]:
-        put = self._happenings.put
-        with raw.raw_mode(lambda: put(("resize", None)), lambda: put(("end", "Detached."))):
-            # What the terminal shows moves up into its scrollback, and so is not lost.
-            output.write(_SAVE_TITLE + "\n" * self._own_size()["rows"])
-            try:
-                yield
-            finally:
-                self._screen.acquire()  # For good: no frame may follow.
-                with suppress(OSError):
-                    output.write(f"{_NORMAL}{_RESTORE_TITLE}\r\n\x1b[J")
+                self._tell("pane.resize", **self._size_before)
 
     def _forward(self) -> str:
         while True:
@@ -89,33 +65,29 @@ class _Attachment:
                 kind, content = self._happenings.get(timeout=interrupts.LONGEST_WAIT)
             except queue.Empty:
                 kind, content = "resize", None
-            if kind == "resize":
-                self._fit(self._own_size())
-            elif kind == "keys" and self._types:
-                request = {"pane": self._pane, "data": content, "byHand": True}
-                self._cli.connection.notify("pane.input", request)
-            elif kind == "end":
+            if kind == "end":
                 if isinstance(content, Exception):
                     raise content
                 return str(content)
+            # Of several who watch a pane, the one who types decides its size.
+            if self._view.notice_resize() if kind == "resize" else not self._view.fits:
+                self._claim_size()
+            if kind == "keys":
+                self._tell("pane.input", data=content, byHand=True)
 
-    def _own_size(self) -> dict[str, int]:
-        sizes = zip(("cols", "rows"), os.get_terminal_size(output.STDOUT), strict=True)
-        # A serial line, for one, has no size.
-        return {name: min(size, _MAX_EXTENT) or self._size[name] for name, size in sizes}
+    def _claim_size(self) -> None:
+        cols, rows = own_size()
+        self._tell("pane.resize", cols=cols, rows=rows)
 
-    def _fit(self, size: dict[str, int]) -> None:
-        if self._types and size != self._size:
-            self._size = size
-            self._cli.connection.notify("pane.resize", {"pane": self._pane, **size})
+    def _tell(self, method: str, **params: object) -> None:
+        if self._takes_part:
+            self._cli.connection.notify(method, {"pane": self._pane, **params})
 
     def _show(self, frames: Iterator[dict[str, Any]]) -> None:
         ending: object = "The pane's program has exited."
         try:
             for frame in frames:
-                afresh = (_NORMAL + _CLEAR).encode() if frame["reset"] else b""
-                with self._screen:
-                    output.write_bytes(afresh + base64.b64decode(frame["data"]))
+                self._view.show(frame)
         except Exception as error:
             ending = error
         self._happenings.put(("end", ending))
@@ -127,4 +99,4 @@ class _Attachment:
                 self._happenings.put(("keys", keys))
             if detach:
                 break
-        self._happenings.put(("end", "Detached."))
+        self._happenings.put(_DETACHED)

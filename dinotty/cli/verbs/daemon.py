@@ -26,6 +26,12 @@ def start_app(cli: Invocation) -> int:
     return run_app(cli["--port"], bool(cli["--background"]))
 
 
+def tray(cli: Invocation) -> int:
+    from dinotty.desktop.tray import run_tray
+
+    return run_tray()
+
+
 def serve(cli: Invocation) -> int:
     from pathlib import Path
 
@@ -78,9 +84,9 @@ def disable(cli: Invocation) -> None:
 def viewer(cli: Invocation) -> None:
     link = cli.call("viewer.link")
     if cli["--open"]:
-        import webbrowser
+        from dinotty_platform.desktop import open_url
 
-        if webbrowser.open(link["url"]):
+        if open_url(link["url"]):
             return
         output.note("No browser could be opened.")
     if not cli.printed_json(link):
