@@ -79,17 +79,21 @@ class FollowedFile(Generic[T]):
         self.fault: str | None = None
 
     def refresh(self) -> None:
-        if self._read_stamp() != self._stamp:
+        # A fault can pass with no change to the file, as when an editor on Windows has it open.
+        if self.fault or self._read_stamp() != self._stamp:
             self.reload()
 
     def reload(self) -> None:
         self._stamp = self._read_stamp()
         try:
-            self.value, self.fault = self._load(self.path), None
+            value, fault = self._load(self.path), None
         except UnusableFile as error:
-            self.fault = str(error)
-            _log.warning("%s", error)
-        self._on_change()
+            value, fault = self.value, str(error)
+        if (value, fault) != (self.value, self.fault):
+            self.value, self.fault = value, fault
+            if fault:
+                _log.warning("%s", fault)
+            self._on_change()
 
     def _read_stamp(self) -> tuple[int, ...] | None:
         try:

@@ -1,5 +1,6 @@
 """The bodies of HTTP requests and responses, which are JSON whatever `Content-Type` says."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,11 @@ _HEADERS = {
 }
 _HEADERS_BY_STATUS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
+# The Open API's published example for the switch ends in `, /* a remark */ }`, and people paste it
+# as it is. No valid JSON ends that way, so dropping the remark changes the meaning of none.
+_PLACEHOLDER = re.compile(rb",\s*/\*[^*]*\*/\s*\}\s*\Z")
+_PLACEHOLDER_REACH = 200
+
 
 async def read_body(request: web.Request) -> dict[str, Any]:
     if not request.body_exists:
@@ -28,6 +34,8 @@ async def read_body(request: web.Request) -> dict[str, Any]:
         raise wire.too_large() from None
     except web.RequestPayloadError:
         raise InvalidRequest("the request's body is cut short or badly chunked") from None
+    if placeholder := _PLACEHOLDER.search(body, max(len(body) - _PLACEHOLDER_REACH, 0)):
+        body = body[: placeholder.start()] + b"}"
     return wire.as_object(wire.decode(body)) if body else {}
 
 

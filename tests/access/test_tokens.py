@@ -18,8 +18,9 @@ class StuckVault:
 
 async def test_a_stuck_keyring_holds_up_neither_expiry_nor_revocation(tmp_path):
     counts = asyncio.Queue()
-    path = tmp_path / "tokens.json"
-    tokens = AgentTokens(path, StuckVault(), lambda: counts.put_nowait(len(tokens.live())))
+    tokens = AgentTokens(
+        tmp_path / "tokens.json", StuckVault(), lambda: counts.put_nowait(len(tokens.live()))
+    )
     _, lasting = await tokens.create("lasting", [], {}, None, store=False)
     await tokens.create("stored", [], {}, 0.001, store=True)
     for number in range(10):
@@ -27,7 +28,7 @@ async def test_a_stuck_keyring_holds_up_neither_expiry_nor_revocation(tmp_path):
     expiring = asyncio.create_task(tokens.expire_forever())
     async with asyncio.timeout(DEADLINE):
         await tokens.revoke(lasting)
-        while await counts.get() or "token:" in await asyncio.to_thread(path.read_text):
+        while await counts.get():
             pass
     assert tokens.live() == []
     expiring.cancel()

@@ -128,8 +128,8 @@ def test_what_cannot_be_audited_does_not_happen(daemon):
 
 def test_stop_names_the_running_commands_unless_it_is_forced(daemon):
     pane = daemon.open_pane("bash")
-    daemon.run(pane, "true")
-    assert daemon.run(pane, "sleep 600", timeout=500)["method"] == "timeout"
+    daemon.type(pane, "echo begun$?; sleep 600\r")
+    daemon.until_on_screen(pane, "begun0")
     with pytest.raises(RpcError, match="sleep 600") as refusal:
         daemon.call("daemon.stop")
     assert refusal.value.code == "busy"

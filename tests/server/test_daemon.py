@@ -14,7 +14,7 @@ import pytest
 from dinotty.server.daemon import Daemon, Options
 from dinotty_platform import event_loop
 from tests.harness.daemon import DEADLINE, until
-from tests.harness.systems import posix_only
+from tests.harness.systems import not_under_wine, posix_only
 
 
 def listening(daemon):
@@ -30,6 +30,7 @@ def has_ipv6():
     return True
 
 
+@not_under_wine("does not say which process has a socket")
 def test_it_listens_on_loopback_only(module_daemon):
     hosts = ["127.0.0.1", "::1"] if has_ipv6() else ["127.0.0.1"]
     assert listening(module_daemon) == {(host, module_daemon.port) for host in hosts}

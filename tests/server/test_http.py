@@ -73,6 +73,13 @@ def test_a_bad_body_gets_a_400_that_names_the_cause(module_daemon, body, cause):
     assert cause in reply.body["error"]
 
 
+def test_a_remark_may_stand_for_the_rest_of_an_object(module_daemon):
+    body = b'{"open_api": {"enabled": true}, "port": 9123, /* and so on */ }'
+    assert module_daemon.ok("PUT", "/api/settings", body)["port"] == 9123
+    body = b'{"capabilities": [], "name": "a, /* b */ }"}'
+    assert module_daemon.ok("POST", "/api/tokens", body)["token_info"]["name"] == "a, /* b */ }"
+
+
 def test_a_body_of_8_mib_is_taken(module_daemon):
     assert module_daemon.request("PUT", "/api/settings", b"{}".ljust(8 * MIB)).status == 200
 

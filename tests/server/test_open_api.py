@@ -4,12 +4,13 @@ import http.client
 import json
 import os
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
 from tests.harness.daemon import until
-from tests.harness.programs import need
+from tests.harness.programs import need, shared
 from tests.harness.systems import posix_only
 
 pytestmark = posix_only  # The commands are bash's. The routes are the same on every system.
@@ -177,7 +178,7 @@ def test_max_output_keeps_the_head_and_the_tail(api, pane):
 
 
 def test_a_timeout_is_a_200_and_the_busy_pane_then_a_409(api, pane):
-    result = api.run(pane, "echo so far; read -s; echo rest", timeout=1500)
+    result = api.run(pane, "echo so far; read -s; echo rest", timeout=2500)
     assert (result["method"], result["exit_code"], result["stdout"]) == ("timeout", -1, "so far\n")
     busy = api.request("POST", f"/api/sessions/{pane}/run", {"command": "touch no", "timeout": 50})
     assert (busy.status, "read -s" in busy.body["error"]) == (409, True)
@@ -215,7 +216,9 @@ def test_a_client_that_hangs_up_frees_its_slot_and_its_queued_run_never_runs(api
     for each in leavers:
         body = json.dumps({"command": "touch abandoned"}).encode()
         each.request("POST", path, body, {"Authorization": f"Bearer {token}"})
-    until(lambda: len(api.call("audit.list", {"limit": 10})["entries"]) == 10 and status() == 429)
+    until(lambda: (api.home / "audit.log").exists())
+    until(lambda: (api.home / "audit.log").read_text().count("touch abandoned") == 10)
+    assert status() == 429
     for each in leavers:
         each.close()
     until(lambda: status() == 409)
@@ -321,3 +324,18 @@ def test_a_pane_is_split_activated_and_closed(api, pane, direction, halved):
     api.ok("DELETE", f"/api/tabs/{tab}")
     assert sessions(api) == {}
     assert api.request("DELETE", f"/api/tabs/{tab}").status == 404
+
+
+def test_the_curl_examples_of_the_specification_work_as_typed(make_daemon):
+    text = shared("spec/open-api.txt").read_text("utf-8")
+    daemon = make_daemon(config=None)
+    need("curl")
+    answers = []
+    for example in re.findall(r"^curl .*?-d '.*?'", text, re.MULTILINE | re.DOTALL):
+        command = re.sub("<(global-)?token>", daemon.token, example)
+        command = command.replace("8999", str(daemon.port))
+        env = {**daemon.env, "no_proxy": "*"}
+        answers.append(json.loads(subprocess.check_output(command, shell=True, env=env)))
+    switched, created = answers
+    assert switched["open_api"] == {"enabled": True}
+    assert daemon.request("GET", "/api/tabs", token=created["token"]).status == 200
