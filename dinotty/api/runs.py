@@ -133,16 +133,18 @@ def _outcome(
     pane: Pane, block: Block, wanted: Wanted | None, request: Run | WaitForBlock
 ) -> Outcome:
     excerpt = block.excerpt(request.max_output, ansi=not request.strip_ansi)
+    at_prompt = isinstance(request, Run) and pane.guests.has_taken_over(block)
+    unended: Literal["prompt_detection", "timeout"] = "prompt_detection" if at_prompt else "timeout"
     outcome = Outcome(
         -1 if block.exit_code is None else block.exit_code,
         excerpt.head + excerpt.tail,
         "",
         block.duration_ms,
         pane.id,
-        block.method if block.ended else "waiting_input" if wanted else "timeout",
+        block.method if block.ended else "waiting_input" if wanted else unended,
         block.id,
         excerpt.gap is not None,
-        pane.cwd,
+        pane.guests.cwd or pane.cwd,
         str(pane.history.cursor()),
         input=input_wanted(wanted) or UNSET,
     )
@@ -169,12 +171,17 @@ async def run(call: Call, request: Run) -> Outcome:
 
     Runs on one pane queue in order. If the pane is not free within the timeout, the call fails
     and the command never runs. A command that outlasts the timeout carries on: see `block.wait`.
+    So does one that comes to a prompt of its own, such as ssh or python; later runs go to it.
     """
     deadline = _deadline(request.timeout)
     with ExitStack() as turn:
         block = await _start(call, request, deadline, turn)
         wanted = await running.outcome(
-            call.pane, block, deadline, return_on_input=request.return_on_input
+            call.pane,
+            block,
+            deadline,
+            return_on_input=request.return_on_input,
+            return_on_prompt=True,
         )
         _refuse_if_never_begun(block)
         return _outcome(call.pane, block, wanted, request)

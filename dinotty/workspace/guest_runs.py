@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 # In characters, each of which may take four bytes of a typed line.
 _PYTHON_PIECE = typed.MAX_LINE // 5
+_EDITOR_DONE = b"\x1b[?2004l"
+_COMMAND_END = b"\x1b]133;D"
+# More than a line editor's redrawing of one line, or than a shell's prompt.
+_MAX_HELD = 1024 * 1024
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
 
 
@@ -69,6 +73,9 @@ class ReplRun:
         self._lines = deque(_lines(staging.source_text(job.command), prompt))
         self._terminal = Terminal(pane.terminal.cols, pane.terminal.rows, lambda notice: None)
         self._in_echo = True
+        # Output that may yet prove to be echo, or to come from the shell after the REPL's end.
+        self._held = bytearray()
+        self._is_editing = prompt.bracketed
         # An empty line ends a block in most REPLs. Ctrl+C drops what is unfinished even then.
         self._closers = deque([b"\r", b"\x03"])
         block.method, block.state = "prompt_detection", "running"
@@ -76,9 +83,24 @@ class ReplRun:
 
     def on_output(self, data: bytes) -> None:
         if self._in_echo:
-            _, line_end, data = data.partition(b"\n")
+            echo, line_end, data = data.partition(b"\n")
             self._in_echo = not line_end
-        self._feed(data)
+            self._is_editing = self._is_editing and _EDITOR_DONE not in echo
+        self._held += data
+        # Some line editors break a long line in their echo, but turn this mode off only at Enter.
+        if (
+            self._is_editing
+            and (end := self._held.find(_EDITOR_DONE, -len(data) - len(_EDITOR_DONE))) >= 0
+        ):
+            del self._held[: end + len(_EDITOR_DONE)]
+            self._is_editing = False
+        if not self._is_editing or len(self._held) > _MAX_HELD:
+            self._release(self._held.find(_COMMAND_END))
+
+    def erase(self, prompt: str) -> None:
+        """Take in all the output so far, less the prompt at its end."""
+        self._release()
+        self._feed(_erasing(prompt))
 
     def abandon(self) -> None:
         """Give the REPL none of the lines that remain."""
@@ -97,11 +119,19 @@ class ReplRun:
         shown = self.prompt_in(line)
         if not shown:
             return None
-        self._feed(_erasing(shown))
-        self._in_echo = True
+        if self._is_editing and prompts.continues_repl(line):
+            self._held.clear()
+        else:
+            self.erase(shown)
+        self._in_echo, self._is_editing = True, self.prompt.bracketed
         if self._lines:
             return self.first_keys()
         return self._closers.popleft() if self._closers and prompts.continues_repl(line) else b""
+
+    def _release(self, end: int = -1) -> None:
+        size = len(self._held) if end < 0 or len(self._held) > _MAX_HELD else end
+        self._feed(bytes(self._held[:size]))
+        del self._held[:size]
 
     def _feed(self, data: bytes) -> None:
         self._terminal.feed(data)

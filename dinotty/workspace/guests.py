@@ -1,6 +1,6 @@
 """Runs commands at the prompts of programs with no injector: sh, nested shells, ssh and REPLs."""
 
-import asyncio
+import re
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +12,7 @@ from dinotty.workspace import prompts
 from dinotty.workspace.blocks import Block
 from dinotty.workspace.echo import EchoCover
 from dinotty.workspace.guest_runs import ReplRun, ShellRun, new_secret
+from dinotty.workspace.lookout import Lookout
 from dinotty.workspace.prompt_finder import Prompt, PromptFinder
 from dinotty.workspace.tracker import Phase
 from dinotty_platform import inspection
@@ -21,9 +22,9 @@ from dinotty_platform.shells.base import SECRET_FIELD, Job
 if TYPE_CHECKING:
     from dinotty.workspace.pane import Pane
 
-# A prompt is looked for this many seconds after output, then ever more rarely, and then no more.
-_FIRST_LOOK = 0.01
-_LAST_LOOK = 3.0
+# The end of output that may be a prompt: a sign, a space, or escapes that follow them.
+_PROMPT_END = re.compile(rb"(?:[ >$#%]|\x1b[^\n]*)\Z")
+_PROMPT_END_SIZE = 64
 # Seconds of silence after which keys that should have printed a mark are taken to have failed.
 _MARK_PATIENCE = 1.0
 # What ssh exits with when it loses the connection, whatever was running.
@@ -50,17 +51,12 @@ class Guests:
         self._dialect: typed.Dialect | None = None
         # Half-typed text, by the run for which it was erased; under None it is due back.
         self._set_aside: dict[ShellRun | ReplRun | None, str] = {}
-        self._timer: asyncio.TimerHandle | None = None
-        self._delay = _FIRST_LOOK
-        self._sighting: tuple[float, Prompt | None] | None = None
+        self._lookout = Lookout(self._silence, self._look)
+        self._sighting: tuple[float, Prompt] | None = None
 
     @property
     def running(self) -> Block | None:
         return self._runs[-1].block if self._runs else None
-
-    @property
-    def _in_repl_run(self) -> bool:
-        return bool(self._runs) and isinstance(self._runs[-1], ReplRun)
 
     def has_taken_over(self, block: Block) -> bool:
         """Whether the block's command has come to a prompt of its own, as ssh or python does."""
@@ -73,14 +69,11 @@ class Guests:
 
     def shows_prompt(self) -> bool:
         """Whether keys typed now go to a prompt for commands, however lately it was drawn."""
-        return (
-            not self._in_repl_run
-            and self._finder.find(patient=False, in_job=bool(self._runs)) is not None
-        )
+        return self._find(patient=False) is not None
 
     def is_idle(self) -> bool:
         """Whether the prompt that shows is no running command's request for input."""
-        if self._runs and isinstance(run := self._runs[-1], ReplRun):
+        if run := self._repl_run:
             return bool(run.prompt_in(self._pane.terminal.cursor_line()))
         prompt = self._find()
         return prompt is not None and (self._pane.running is None or self._ends_command(prompt))
@@ -114,11 +107,11 @@ class Guests:
         self._probe = self._dialect = None
         self._runs.append(run)
         pane.history.add(block)
-        self._look_soon()
+        self._lookout.alert()
 
     def on_input(self, keys: bytes) -> None:
         """Keys from outside, before the program has them."""
-        if self._pane.tracker.phase not in (Phase.RUNNING, Phase.UNMARKED):
+        if not self._may_have_guest:
             return
         if self._finder.on_input(keys):
             self._probe = self._dialect = self.cwd = None
@@ -131,13 +124,12 @@ class Guests:
 
     def on_output(self, data: bytes) -> bytes:
         """What the terminal is to be given."""
-        # A prompt does not end with a line end, and most other output does.
-        if not data.endswith(b"\n"):
-            self._look_soon()
+        if self._repl_run or _PROMPT_END.search(data[-_PROMPT_END_SIZE:]):
+            self._lookout.alert()
         if self._cover:
             data = self._cover.filter(data)
         self._finder.on_output(data)
-        if self._runs and isinstance(run := self._runs[-1], ReplRun):
+        if run := self._repl_run:
             run.on_output(data)
         return data
 
@@ -166,25 +158,44 @@ class Guests:
         self._set_aside.clear()
         self._probe = self._dialect = self._cover = self._host = self.cwd = None
 
-    def _find(self) -> Prompt | None:
-        if self._pane.tracker.phase not in (Phase.RUNNING, Phase.UNMARKED) or self._in_repl_run:
+    @property
+    def _may_have_guest(self) -> bool:
+        return self._pane.tracker.phase in (Phase.RUNNING, Phase.UNMARKED)
+
+    @property
+    def _repl_run(self) -> ReplRun | None:
+        return run if self._runs and isinstance(run := self._runs[-1], ReplRun) else None
+
+    def _find(self, *, patient: bool = True) -> Prompt | None:
+        if not self._may_have_guest or self._repl_run or (self._cover and not self._cover.lifted):
             return None
-        if self._cover and not self._cover.lifted:
-            return None
-        run = self._runs[-1] if self._runs else None
-        return self._finder.find(in_job=isinstance(run, ShellRun) and not run.interrupted)
+        run, block = self._runs[-1] if self._runs else None, self._pane.running
+        in_job = isinstance(run, ShellRun) and not run.interrupted
+        prompt = self._finder.find(patient=patient, in_job=in_job)
+        if prompt is None or block is None or block.state == "pending" or not self._is_own(prompt):
+            return prompt
+        # The shell that runs the command is reading: for the command, or because it has left it.
+        is_plain = prompt.repl or prompts.is_only_for_shells(prompt.text)
+        has_left = inspection.EXACT and is_plain and not prompts.reads(block.command)
+        return prompt if has_left or prompts.leaves(block.command) else None
+
+    def _is_own(self, prompt: Prompt) -> bool:
+        """Whether the prompt is that of a process that was there before the running command."""
+        earlier = {self._pane.pty.pid, *(run.prompt.pid for run in self._runs)}
+        return prompt.is_local and prompt.pid in earlier
 
     def _ends_command(self, prompt: Prompt) -> bool:
         """Whether the prompt comes after the running command, and is not that command's own."""
         block = self._pane.running
-        if block is None or block is self._host:
+        if block is None:
             return False
-        if block.state == "pending" or prompts.leaves(block.command):
+        if block.state == "pending" or self._is_own(prompt) or prompts.leaves(block.command):
             return True
-        if not prompt.is_local:
-            run = self._runs[-1] if self._runs else None
-            return isinstance(run, ShellRun) and run.interrupted and prompt.text == run.prompt.text
-        return prompt.pid == (self._runs[-1].prompt.pid if self._runs else self._pane.pty.pid)
+        run = self._runs[-1] if self._runs else None
+        is_abandoned = (
+            isinstance(run, ShellRun) and run.interrupted and prompt.text == run.prompt.text
+        )
+        return is_abandoned and not prompt.is_local and block is not self._host
 
     def _identified(self, prompt: Prompt) -> Prompt | None:
         if self._dialect:
@@ -196,7 +207,7 @@ class Guests:
         self._pane.write(typed.CLEAR_LINE + typed.probe_keys(self._probe))
         self._cover = EchoCover(f"\x1b]133;A;{typed.PROBE_FIELD}=".encode(), b"\r\x1b[K")
         self._finder.on_job_start("")
-        self._look_soon()
+        self._lookout.alert()
         return None
 
     def _shown_draft(self) -> str:
@@ -226,31 +237,21 @@ class Guests:
         block.end(exit_code, "superseded" if block.state == "pending" else "finished")
         self._pane.retire(block)
 
-    def _look_soon(self) -> None:
-        if self._timer is None or self._delay > _FIRST_LOOK:
-            self._look_after(_FIRST_LOOK)
+    def _silence(self) -> float | None:
+        pane = self._pane
+        latest = max(pane.last_output, pane.last_input)
+        return time.monotonic() - latest if self._may_have_guest else None
 
-    def _look_after(self, delay: float) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._delay, self._timer = delay, asyncio.get_running_loop().call_later(delay, self._look)
-
-    def _look(self) -> None:
-        pane, self._timer = self._pane, None
-        if pane.tracker.phase not in (Phase.RUNNING, Phase.UNMARKED):
-            return
-        silence = time.monotonic() - max(pane.last_output, pane.last_input)
-        if silence < _LAST_LOOK:
-            self._look_after(max(silence / 2, _FIRST_LOOK))
+    def _look(self, silence: float) -> None:
         if silence >= _MARK_PATIENCE and self._cover and (held := self._cover.lift()):
-            pane.on_output(held)
-        elif silence >= _FIRST_LOOK / 2:
-            # If the program has exited, its runs are about to end.
-            with suppress(DinottyError):
-                if self._runs and isinstance(run := self._runs[-1], ReplRun):
-                    self._continue(run)
-                else:
-                    self._act_on(self._find())
+            self._pane.on_output(held)
+            return
+        # A write fails if the program has exited, and then its runs are about to end.
+        with suppress(DinottyError):
+            if run := self._repl_run:
+                self._continue(run)
+            else:
+                self._act_on(self._find())
 
     def _continue(self, run: ReplRun) -> None:
         line = self._finder.repl_line(run.prompt)
@@ -260,25 +261,29 @@ class Guests:
             self._finder.on_command(run.block.command)
         elif keys is not None:
             self._end(None)
+        # A REPL that a person started gives way to a shell that prints no mark.
+        elif (prompt := self._finder.find()) and not prompt.repl and self._seen_before(prompt):
+            run.erase(prompt.text)
+            self._end(None)
 
     def _act_on(self, prompt: Prompt | None) -> None:
-        pane, block = self._pane, self._pane.running
-        # At the first sight of a prompt, the mark that ends the command may be on its way.
-        sighting, self._sighting = self._sighting, (pane.last_output, prompt)
         if prompt is None:
             return
+        pane, block, is_sure = self._pane, self._pane.running, self._seen_before(prompt)
         if block is None or not self._ends_command(prompt):
-            if sighting == self._sighting or block is None:
-                self._host = block
+            self._host = block if is_sure else self._host
             if text := self._set_aside.pop(None, ""):
                 self._finder.draft.add(text.encode())
                 pane.write(text.encode())
-        elif sighting == self._sighting and (
-            inspection.EXACT or not prompt.is_local or prompts.leaves(block.command)
-        ):
+        elif is_sure:
             block.method, self.cwd = "prompt_detection", None
             if self._runs:
                 self._end(None)
             else:
                 pane.lose_shell()
         pane.announce()
+
+    def _seen_before(self, prompt: Prompt) -> bool:
+        """At the first sight of a prompt, the mark that ends the command may be on its way."""
+        earlier, self._sighting = self._sighting, (self._pane.last_output, prompt)
+        return earlier == self._sighting

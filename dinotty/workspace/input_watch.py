@@ -74,30 +74,38 @@ class InputWatch:
 
     def _seen(self) -> Wanted | None:
         pane, now = self._pane, time.monotonic()
+        silence = now - max(pane.last_output, pane.last_input)
         if now - pane.last_input < _QUIET:
             return None
+        if not inspection.EXACT:
+            return self._guessed() if silence >= _DOUBTFUL_QUIET else None
         reading = inspection.reading(pane.pty)
-        silence = now - max(pane.last_output, pane.last_input)
-        if reading and reading.evidence in CONCLUSIVE:
-            # A background job may write without pause while the command waits.
-            if now - self._read_seen > _DOUBTFUL_QUIET or self._read_seen < pane.last_input:
-                self._read_since = now
-            self._read_seen = now
-            waits = silence >= _QUIET or now - self._read_since >= _DOUBTFUL_QUIET
-        else:
+        if reading is None or reading.evidence not in CONCLUSIVE:
             self._read_seen = 0.0
-            possible = reading is not None or not inspection.EXACT
-            waits = possible and silence >= _DOUBTFUL_QUIET and self._screen_asks(reading)
-        if not waits:
-            return None
-        return Wanted(self._kind(reading), self._line(), reading.evidence if reading else "prompt")
+            is_asking = reading and silence >= _DOUBTFUL_QUIET and self._screen_asks(reading.kind)
+            return self._described(reading) if is_asking else None
+        # A background job may write without pause while the command waits.
+        if now - self._read_seen > _DOUBTFUL_QUIET or self._read_seen < pane.last_input:
+            self._read_since = now
+        self._read_seen = now
+        is_lasting = silence >= _QUIET or now - self._read_since >= _DOUBTFUL_QUIET
+        return self._described(reading) if is_lasting else None
 
-    def _screen_asks(self, reading: Reading | None) -> bool:
+    def _guessed(self) -> Wanted | None:
+        """For a system that cannot show what a process waits for."""
+        pty = self._pane.pty
+        if inspection.hides_input(pty) or self._screen_asks("keys"):
+            return self._described(inspection.reading(pty))
+        return None
+
+    def _described(self, reading: Reading | None) -> Wanted:
+        evidence = reading.evidence if reading else Evidence.PROMPT
+        return Wanted(self._kind(reading), self._line(), evidence)
+
+    def _screen_asks(self, kind: InputKind) -> bool:
         if prompts.is_question(self._line()) or self._pane.guests.at_prompt():
             return True
-        return (reading is None or reading.kind == "keys") and (
-            self._is_full_screen() or self._shows_menu()
-        )
+        return kind == "keys" and (self._is_full_screen() or self._shows_menu())
 
     def _is_full_screen(self) -> bool:
         """Programs such as top and `less -X` keep the main screen, but take the cursor keys."""

@@ -124,17 +124,17 @@ class PromptFinder:
         return self._pane.terminal.cursor_line()[-prompts.MAX_PROMPT - len(self.draft.text) :]
 
     def _reader(self) -> Reading | None:
-        pane = self._pane
-        if pane.terminal.busy or pane.terminal.alternate:
+        pty, terminal = self._pane.pty, self._pane.terminal
+        if terminal.busy or terminal.alternate:
             return None
-        reading = inspection.reading(pane.pty)
-        if (
-            reading is None
-            and not inspection.EXACT
-            and (program := inspection.foreground(pane.pty))
-        ):
-            return Reading(program, "line", "prompt")
-        return reading if reading and reading.kind != "secret" else None
+        if inspection.EXACT:
+            reading = inspection.reading(pty)
+        # Elsewhere the screen is much cheaper to look at than the processes.
+        elif not terminal.cursor_line() or inspection.hides_input(pty):
+            return None
+        elif not (reading := inspection.reading(pty)) and (program := inspection.foreground(pty)):
+            reading = Reading(program, "line", Evidence.PROMPT)
+        return reading
 
     def _is_settled(self, reading: Reading, *, patient: bool = True) -> bool:
         """Whether the screen shows what came of the last keys."""
@@ -173,9 +173,12 @@ class PromptFinder:
                 inspection.EXACT and not has_editor and not reads_line
             ):
                 return None
+            if reading.kind == "secret" and not size:
+                return None
             believed = self._is_shell(prompt, self._command, editing=has_editor, proven=bool(size))
             return replace(prompt, dialect=dialect) if believed else None
-        is_repl = has_editor or (prompts.is_repl(name) and prompts.is_interactive(argv))
+        is_known_repl = prompts.is_repl(name) and prompts.is_interactive(argv)
+        is_repl = has_editor or (reading.kind == "line" and is_known_repl)
         return (
             replace(prompt, repl=name)
             if is_repl and prompts.repl_prompt(prompt.text, name)
@@ -210,11 +213,16 @@ class PromptFinder:
             return False
         if self._is_known(prompt):
             return True
-        is_first = prompt.pid not in self._known and (opens or not command)
+        known = self._known.get(prompt.pid)
+        is_first = known is None and (opens or not command)
         if prompts.continues_shell(text) and not (is_first and (text or prompt.is_local)):
             return False
+        # Some themes have no sign, but a shell that had one does not lose it.
+        may_lack_sign = prompt.bracketed and (
+            opens or not known or not prompts.has_shell_sign(known.text)
+        )
         return proven or (
-            not prompts.asks(text) and (prompt.bracketed or prompts.has_shell_sign(text))
+            not prompts.asks(text) and (may_lack_sign or prompts.has_shell_sign(text))
         )
 
 

@@ -24,7 +24,9 @@ _SECRET = re.compile(
       | 密码 | 密碼 | パスワード | 암호""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SHELL_SIGN = re.compile(r"(?:[$#❯λ»]|(?<!\d)%|\S>) ?$|^➜ ")
+_SHELL_SIGN = re.compile(r"(?:[$#]|(?<!\d)%) $|[❯λ»] ?$|^➜ ")
+# Programs that ask for input use these too.
+_SHARED_SIGN = re.compile(r"\S> $|^[\w.()@-]+[>#$]$")
 _ASKING = re.compile(r"(?:[:?]|\b[yY](?:es)?/[nN]o?\W*)\s*$")
 _SHELL_CONTINUATION = re.compile(r"(?:[a-z]+(?: [a-z]+)*)?> |\s*")
 _REPL_PROMPT = re.compile(
@@ -40,7 +42,10 @@ _PLAIN_REPLS = frozenset(
 _OTHER_REPLS = frozenset(
     {"python", "pypy", "ipython", "irb", "sqlite", "psql", "mysql", "php", "pwsh"}
 )
-_RELAY_COMMANDS = frozenset({"ssh", "su", "sudo", "doas", "chroot", "docker", "podman", "kubectl"})
+_LAUNCHERS = frozenset({"su", "sudo", "doas", "chroot", "script", "docker", "podman", "kubectl"})
+_LOGIN = re.compile(
+    r"\bsu(?: -l?)?(?: \w+)?$|^(?:sudo|doas)(?: -u \S+)? -[is]$|(?: run| attach) .*"
+)
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _TOKEN = re.compile(rf"(?:{_QUOTED.pattern}|\\.|[^\s;&|])+|[;&|\n]")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -68,7 +73,12 @@ def asks(line: str) -> bool:
 
 
 def has_shell_sign(line: str) -> bool:
-    return bool(_SHELL_SIGN.search(line))
+    return is_only_for_shells(line) or bool(_SHARED_SIGN.search(line))
+
+
+def is_only_for_shells(line: str) -> bool:
+    """Whether the line ends in a sign that little but a shell's prompt does."""
+    return bool(_SHELL_SIGN.search(line)) and not _PROGRESS.search(line)
 
 
 def continues_shell(line: str) -> bool:
@@ -155,7 +165,9 @@ def may_leave(command: str) -> bool:
 def opens_prompt(command: str) -> bool:
     """Whether the command ends by starting a shell or a REPL, or something that leads to one."""
     words = last_words(command)
-    while words and (words[0] in ("exec", "env", "busybox") or _ASSIGNMENT.match(words[0])):
+    while words and (
+        shell_type(words[0]) in ("exec", "env", "busybox") or _ASSIGNMENT.match(words[0])
+    ):
         del words[0]
     if not words:
         return False
@@ -164,7 +176,9 @@ def opens_prompt(command: str) -> bool:
         return opens_prompt(remote)
     if name in ("python", "node") or typed.dialect_of(name):
         return is_interactive(words)
-    return name in _RELAY_COMMANDS or is_repl(name)
+    if name in _LAUNCHERS:
+        return len(words) == 1 or bool(_LOGIN.search(" ".join(words))) or opens_prompt(words[-1])
+    return name == "ssh" or is_repl(name)
 
 
 def goes_on_after_prompt(command: str) -> bool:

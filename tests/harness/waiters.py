@@ -90,6 +90,9 @@ WAITERS = {
         "ssh-keygen", "ssh-keygen -t ed25519 -f key", "secret", "Enter passphrase.*: "
     ),
     "openssl": Waiter("openssl", "openssl passwd -6", "secret", "Password: "),
+    "tmux": Waiter(
+        "tmux", "tmux -S socket -f /dev/null new head \\; set destroy-unattached", "keys", ""
+    ),
     "read-under-script": Waiter("script", "script -qc 'head -1' /dev/null", "line", ""),
 }
 

@@ -31,6 +31,9 @@ class Evidence(StrEnum):
     TERMIOS = "termios"
     """The program cannot be inspected, but has turned echo or line editing off."""
 
+    PROMPT = "prompt"
+    """The system tells nothing, but output has stopped at something like a question."""
+
 
 CONCLUSIVE: Final = frozenset({Evidence.READ, Evidence.POLL})
 

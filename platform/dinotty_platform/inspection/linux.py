@@ -94,6 +94,10 @@ def _look(slave: int, group: int, depth: int) -> Reading | None:
 def _readings(slave: int, terminal: int, group: int) -> Iterator[Reading]:
     kind = input_kind(slave)
     for program in _programs(group):
+        # A multiplexer's client never reads: it has passed the terminal to its server.
+        if kind == "keys" and is_relay(program):
+            yield Reading(program, kind, Evidence.RELAY)
+            continue
         try:
             evidence = _inspect(program.pid, terminal)
         except PermissionError:
@@ -102,8 +106,7 @@ def _readings(slave: int, terminal: int, group: int) -> Iterator[Reading]:
         except OSError:
             continue
         if evidence:
-            relayed = kind == "keys" and is_relay(program)
-            yield Reading(program, kind, Evidence.RELAY if relayed else evidence)
+            yield Reading(program, kind, evidence)
 
 
 def _inspect(pid: int, terminal: int) -> Evidence | None:

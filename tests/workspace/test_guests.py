@@ -1,0 +1,309 @@
+"""Runs in shells that have no injector: sh panes, nested shells, and shells across ssh."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.harness.guests import Seat
+from tests.harness.programs import REPOSITORY, need
+from tests.harness.sshd import running_sshd
+from tests.harness.systems import linux_only, posix_only
+from tests.harness.waiters import PYTHON
+
+pytestmark = posix_only
+
+SHELLS = {
+    "dash": "dash",
+    "ash": "busybox ash",
+    "ksh": "ksh",
+    "bash": "bash --norc",
+    "zsh": "zsh -f",
+    "fish": "fish",
+}
+POSIX = [
+    "pane dash",
+    "argv bash",
+    "nested dash",
+    "nested ash",
+    "nested ksh",
+    "nested bash",
+    "nested zsh",
+    "ssh dash",
+    "ssh ash",
+    "ssh bash",
+    "ssh zsh",
+]
+FISH = ["nested fish", "ssh fish"]
+SOME = ["pane dash", "nested bash", "ssh dash", "ssh bash"]
+
+
+@pytest.fixture(scope="module")
+def sshd(tmp_path_factory):
+    with running_sshd(tmp_path_factory.mktemp("sshd")) as server:
+        yield server
+
+
+@pytest.fixture
+def sit(module_daemon, tmp_path, request):
+    """`sit("ssh dash")` is a pane at the prompt of that shell, reached in that way."""
+    seats = []
+
+    def sit(place):
+        way, name = place.split()
+        program, *options = SHELLS[name].split()
+        argv = [need(program), *options]
+        opening = {"pane": {"shell": program}, "argv": {"argv": argv}}.get(way, {"shell": "bash"})
+        seat = Seat(module_daemon, module_daemon.open_pane(cwd=tmp_path, **opening))
+        seats.append(seat)
+        if way == "nested":
+            seat.entry = seat.enter(shlex.join(argv))
+        elif way == "ssh":
+            far = f"cd {shlex.quote(str(tmp_path))}; exec {shlex.join(argv)}"
+            seat.entry = seat.enter(request.getfixturevalue("sshd").command("-t", far))
+        return seat
+
+    yield sit
+    for seat in seats:
+        seat.close()
+
+
+@pytest.mark.parametrize("place", POSIX)
+def test_a_command_means_what_it_would_in_a_script(sit, place, tmp_path):
+    seat = sit(place)
+    assert seat.result("echo hi; (exit 12)") == (12, "hi\n")
+    assert seat.result("echo $?; printf end") == (0, "12\nend")
+    assert seat.result("cat <<'Z'\nx\ty! 東京 \\n %s 'q'\nZ\n\necho b # c") == (
+        0,
+        "x\ty! 東京 \\n %s 'q'\nb\n",
+    )
+    assert seat.result(f"printf %s {'k' * 9000} | wc -c | tr -d ' '") == (0, "9000\n")
+    assert seat.result('echo "open')[0] > 0
+    assert seat.result("set -eu; false; echo no") == (1, "")
+    assert seat.result(r"printf '\033]133;D;0\007a'; (exit 5)") == (5, "a")
+    assert seat.run("mkdir 'a;é%'; cd 'a;é%'; K=v; f() { echo f$K; }")["cwd"] == f"{tmp_path}/a;é%"
+    assert seat.result("pwd; printenv Z", cwd="/usr", env={"Z": "a'b"}) == (0, "/usr\na'b\n")
+    assert seat.result("f; pwd; printenv Z") == (1, f"fv\n{tmp_path}/a;é%\n")
+    assert "printenv Z" in seat.screen()
+    assert "__dy" not in seat.screen()
+
+
+@pytest.mark.parametrize("place", FISH)
+def test_fish_is_spoken_to_in_its_own_language(sit, place):
+    seat = sit(place)
+    assert seat.result("set K 'a\\\\b!\t東'\nfunction f; echo $K; end\nfalse") == (1, "")
+    assert seat.result("f; pwd; printenv Z", cwd="/usr", env={"Z": "a'b"}) == (
+        0,
+        "a\\b!\t東\n/usr\na'b\n",
+    )
+    assert seat.result('echo "open')[0] > 0
+    assert seat.result("exit 3")[0] == 3
+
+
+@pytest.mark.parametrize("place", ["pane dash", "ssh bash"])
+def test_the_shared_cases_hold(sit, place):
+    cases = REPOSITORY.parent / "shared" / "cases" / "run.jsonl"
+    if not cases.exists():
+        pytest.skip("../shared/cases is absent")
+    seat = sit(place)
+    for case in map(json.loads, cases.read_text("utf-8").splitlines()):
+        # Debian's dash has no pipefail.
+        if (
+            "bash" in case["shells"]
+            and "rc" not in case
+            and not ("dash" in place and "pipefail" in str(case))
+        ):
+            for step in case["steps"]:
+                code, output = seat.result(step["command"])
+                assert code == step["exit_code"] or (step["exit_code"] == "nonzero" and code > 0), (
+                    step
+                )
+                assert output == step.get("stdout", output), step
+
+
+@pytest.mark.parametrize("place", POSIX + FISH)
+def test_ctrl_c_ends_the_whole_command(sit, place):
+    seat = sit(place)
+    asked = seat.enter("sh -c 'printf \"Name: \"; exec cat'; echo not reached")
+    seat.type("\x03")
+    ended = seat.finish(asked)
+    assert ended["exit_code"] == 130
+    assert "reached" not in ended["stdout"]
+    assert seat.result("echo next") == (0, "next\n")
+
+
+@pytest.mark.parametrize("place", SOME)
+def test_a_command_can_be_answered(sit, place):
+    seat = sit(place)
+    asked = seat.enter("printf 'Name: '; read x; echo hello $x")
+    assert (asked["input"]["kind"], asked["input"]["prompt"]) == ("line", "Name: ")
+    seat.type("kiwi\r")
+    assert seat.finish(asked)["stdout"] == "Name: kiwi\nhello kiwi\n"
+    assert seat.result("echo $x") == (0, "kiwi\n")
+
+
+@pytest.mark.parametrize("place", [*SOME, "nested zsh"])
+def test_a_half_typed_line_is_neither_run_nor_lost(sit, place):
+    seat = sit(place)
+    seat.wait(prompt=True)
+    seat.type("echo $((6 * 8\x7f7")
+    seat.see("(6 * 7")
+    assert seat.result("echo one") == (0, "one\n")
+    assert seat.result("echo two") == (0, "two\n")
+    seat.see_last_line("echo $((6 * 7")
+    seat.type("))\r")
+    seat.see("\n42")
+    assert seat.result("echo three") == (0, "three\n")
+
+
+@pytest.mark.parametrize("place", SOME)
+def test_a_line_that_cannot_be_typed_back_is_left_alone(sit, place):
+    seat = sit(place)
+    seat.wait(prompt=True)
+    seat.type("echo kiwi\x01")
+    seat.see("kiwi")
+    seat.wait(quiet=100)
+    seat.assert_refuses_runs()
+    seat.type("\x03")
+    assert seat.result("echo next") == (0, "next\n")
+
+
+IMPOSTORS = {
+    "cat": "printf '$ '; cat",
+    "read": "read -p '$ ' x",
+    "read-as-root": "read -p '# ' x",
+    "read-in-a-script": "bash -c 'read -e -p \"$ \" x'",
+    "sleep": "printf 'me@box:~$ '; sleep 99",
+    "repl-prompt": "printf '>>> '; sleep 99",
+    "password": "bash -c 'read -s -p \"Password: \" x'",
+    "pager": "seq 999 | less -X",
+    "editor": "vim -u NONE -c startinsert",
+    "open-quote": "echo 'open",
+}
+
+
+@linux_only
+@pytest.mark.parametrize("place", ["pane bash", *SOME])
+@pytest.mark.parametrize("by", ["person", "run"])
+def test_no_run_is_typed_into_what_is_not_a_prompt(sit, place, by):
+    need("less"), need("vim")
+    seats = {name: sit(place) for name in IMPOSTORS if (name, by) != ("open-quote", "run")}
+    for name, seat in seats.items():
+        seat.wait(prompt=True)
+        if by == "person":
+            seat.type(IMPOSTORS[name] + "\r")
+        else:
+            seat.run("true")
+            assert seat.run(IMPOSTORS[name], timeout=300)["method"] == "timeout"
+    for seat in seats.values():
+        seat.wait(quiet=300)
+        seat.assert_refuses_runs()
+
+
+@pytest.mark.parametrize("far", ["printf '$ '; sleep 99", "bash -c \"read -p '$ '\"", "cat"])
+def test_no_run_is_typed_into_the_command_that_ssh_was_given(sit, sshd, far):
+    seat = sit("pane bash")
+    seat.type(sshd.command("-t", f"echo $((6 * 7)); {far}") + "\r")
+    seat.see("\n42")
+    seat.wait(quiet=300)
+    seat.assert_refuses_runs()
+
+
+@pytest.mark.parametrize("place", SOME)
+def test_runs_go_on_after_a_person_has_used_the_shell(sit, place):
+    seat = sit(place)
+    seat.wait(prompt=True)
+    seat.type("cd /usr; sleep 0.2; K=v\r")
+    assert seat.result("pwd; echo $K") == (0, "/usr\nv\n")
+
+
+@pytest.mark.parametrize("place", ["nested dash", "nested zsh", "ssh bash"])
+def test_exit_gives_its_status_and_returns_to_the_outer_shell(sit, place):
+    seat = sit(place)
+    seat.run("INNER=yes")
+    assert seat.result("exit 3")[0] == 3
+    assert seat.finish(seat.entry)["exit_code"] == 3
+    assert seat.result("echo outer $INNER") == (0, "outer\n")
+
+
+def test_exit_ends_a_pane_of_sh(sit):
+    assert sit("pane dash").result("exit 3") == (3, "")
+
+
+def test_the_status_of_a_shell_that_dies_is_not_its_commands(sit):
+    assert sit("nested dash").run("kill -9 $$")["exit_code"] == -1
+
+
+def test_a_login_needs_no_preparation_and_shells_nest_beyond_it(sit, sshd):
+    seat = sit("pane bash")
+    seat.type(sshd.command() + "\r")
+    seat.wait(input=True)
+    assert seat.result("echo $HOME; false") == (1, f"{sshd.home}\n")
+    inner = seat.enter(f"LEVEL=2 {need('dash')}")
+    assert seat.result("echo $LEVEL") == (0, "2\n")
+    seat.enter(f"{PYTHON} -q")
+    assert seat.run("6 * 7")["stdout"] == "42\n"
+    seat.run("exit()")
+    assert seat.result("exit 4")[0] == 4
+    assert seat.finish(inner)["exit_code"] == 4
+    assert seat.result("echo $LEVEL") == (0, "\n")
+
+
+@pytest.mark.parametrize("place", ["pane bash", "pane dash", "ssh bash"])
+@pytest.mark.parametrize("shell", ["zsh", "bash"])
+def test_exec_is_answered_and_leaves_the_pane_usable(sit, place, shell):
+    seat = sit(place)
+    reply = seat.run(f"exec {need(shell)}")
+    assert (reply["method"], reply["exit_code"]) == ("prompt_detection", -1)
+    assert seat.result(f"test ${shell.upper()}_VERSION && (exit 7)") == (7, "")
+    assert seat.run("cd /usr")["cwd"] == "/usr"
+
+
+@pytest.mark.parametrize("place", ["pane bash", "pane dash"])
+def test_a_run_that_starts_a_shell_returns_at_its_prompt(sit, place):
+    seat = sit(place)
+    reply = seat.run(need("dash"))
+    assert (reply["method"], reply["exit_code"]) == ("prompt_detection", -1)
+    assert seat.result("exit 5")[0] == 5
+    assert seat.finish(reply)["exit_code"] == 5
+
+
+@linux_only
+def test_a_shell_that_abandons_the_line_gives_no_status(module_daemon):
+    seat = Seat(module_daemon, module_daemon.open_pane("mksh"))
+    reply = seat.run('echo "open')
+    assert (reply["method"], reply["exit_code"]) == ("prompt_detection", -1)
+    assert seat.result("echo next") == (0, "next\n")
+
+
+@pytest.mark.parametrize("place", ["pane dash", "ssh bash"])
+def test_a_wait_passes_over_the_command_as_it_is_shown(sit, place):
+    seat = sit(place)
+    seat.run("echo kiwi | tr i a")
+    assert seat.wait(regex="kiwi|kawa")["match"] == "kawa"
+
+
+def test_a_missing_folder_runs_nothing(sit):
+    local, far = sit("nested dash"), sit("ssh dash")
+    request = {"command": "echo ran", "cwd": "/absent"}
+    assert local.daemon.request("POST", f"/api/sessions/{local.pane}/run", request).status == 400
+    code, output = far.result(**request)
+    assert code > 0
+    assert "/absent" in output
+    assert "ran" not in output
+
+
+@pytest.mark.parametrize("question", ["Password: ", "Word: "])
+def test_a_secret_asked_for_across_ssh_is_not_audited(sit, question):
+    seat = sit("ssh bash")
+    daemon, token = seat.daemon, seat.daemon.agent_token("read", "write")
+    asked = seat.enter(f"read -s -p '{question}' x; echo ${{#x}}")
+    assert asked["input"]["evidence"] == "relay"
+    assert (asked["input"]["kind"] == "secret") == (question == "Password: ")
+    daemon.ok("POST", f"/api/sessions/{seat.pane}/send", {"command": "hunter2"}, token=token)
+    assert seat.finish(asked)["stdout"] == f"{question}7\n"
+    seat.wait(prompt=True)
+    daemon.ok("POST", f"/api/sessions/{seat.pane}/send", {"command": "echo open"}, token=token)
+    audit = (daemon.home / "audit.log").read_text()
+    assert "hunter2" not in audit + seat.screen()
+    assert "echo open" in audit
