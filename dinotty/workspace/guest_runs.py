@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 # In characters, each of which may take four bytes of a typed line.
 _PYTHON_PIECE = typed.MAX_LINE // 5
 _EDITOR_DONE = b"\x1b[?2004l"
+# Python 3.13 begins its prompt so. On a first row, which has none above it, that would add a line.
+_UP_AND_DOWN = b"\x1b[1A\n"
 _COMMAND_END = b"\x1b]133;D"
 # More than a line editor's redrawing of one line, or than a shell's prompt.
 _MAX_HELD = 1024 * 1024
@@ -130,7 +132,7 @@ class ReplRun:
 
     def _release(self, end: int = -1) -> None:
         size = len(self._held) if end < 0 or len(self._held) > _MAX_HELD else end
-        self._feed(bytes(self._held[:size]))
+        self._feed(bytes(self._held[:size]).replace(_UP_AND_DOWN, b""))
         del self._held[:size]
 
     def _feed(self, data: bytes) -> None:

@@ -31,6 +31,7 @@ def output(seat, code):
 def test_python_gives_its_output_without_echo_or_prompt(python):
     assert output(python, "x = 6") == ""
     assert output(python, "x * 7") == "42\n"
+    assert output(python, "") == ""
     assert output(python, "print('東京\\n a ', end='!')") == "東京\n a !"
     assert output(python, "for i in range(2): print(i)") == "0\n1\n"
     assert output(python, f"len('{'k' * 150}')") == "150\n"

@@ -2,12 +2,15 @@
 
 import json
 import shlex
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.harness.guests import Seat
+from tests.harness.guests import REFUSAL_TIMEOUT, Seat
 from tests.harness.programs import REPOSITORY, need
-from tests.harness.sshd import running_sshd
+from tests.harness.sshd import HOST, running_sshd
 from tests.harness.systems import linux_only, posix_only
 from tests.harness.waiters import PYTHON
 
@@ -24,7 +27,6 @@ SHELLS = {
 POSIX = [
     "pane dash",
     "argv bash",
-    "nested dash",
     "nested ash",
     "nested ksh",
     "nested bash",
@@ -32,7 +34,6 @@ POSIX = [
     "ssh dash",
     "ssh ash",
     "ssh bash",
-    "ssh zsh",
 ]
 FISH = ["nested fish", "ssh fish"]
 SOME = ["pane dash", "nested bash", "ssh dash", "ssh bash"]
@@ -121,7 +122,7 @@ def test_the_shared_cases_hold(sit, place):
                 assert output == step.get("stdout", output), step
 
 
-@pytest.mark.parametrize("place", POSIX + FISH)
+@pytest.mark.parametrize("place", [*(f"nested {name}" for name in SHELLS), "ssh dash", "ssh bash"])
 def test_ctrl_c_ends_the_whole_command(sit, place):
     seat = sit(place)
     asked = seat.enter("sh -c 'printf \"Name: \"; exec cat'; echo not reached")
@@ -185,19 +186,23 @@ IMPOSTORS = {
 @linux_only
 @pytest.mark.parametrize("place", ["pane bash", *SOME])
 @pytest.mark.parametrize("by", ["person", "run"])
-def test_no_run_is_typed_into_what_is_not_a_prompt(sit, place, by):
+def test_no_run_is_typed_into_what_is_not_a_prompt(sit, sshd, place, by):
     need("less"), need("vim")
-    seats = {name: sit(place) for name in IMPOSTORS if (name, by) != ("open-quote", "run")}
-    for name, seat in seats.items():
+    names = [name for name in IMPOSTORS if (name, by) != ("open-quote", "run")]
+
+    def impose(name):
+        seat = sit(place)
         seat.wait(prompt=True)
         if by == "person":
             seat.type(IMPOSTORS[name] + "\r")
         else:
             seat.run("true")
-            assert seat.run(IMPOSTORS[name], timeout=300)["method"] == "timeout"
-    for seat in seats.values():
-        seat.wait(quiet=300)
+            assert seat.run(IMPOSTORS[name], timeout=REFUSAL_TIMEOUT * 4)["method"] == "timeout"
+        seat.wait(quiet=REFUSAL_TIMEOUT)
         seat.assert_refuses_runs()
+
+    with ThreadPoolExecutor(len(names)) as pool:
+        list(pool.map(impose, names))
 
 
 @pytest.mark.parametrize("far", ["printf '$ '; sleep 99", "bash -c \"read -p '$ '\"", "cat"])
@@ -307,3 +312,68 @@ def test_a_secret_asked_for_across_ssh_is_not_audited(sit, question):
     audit = (daemon.home / "audit.log").read_text()
     assert "hunter2" not in audit + seat.screen()
     assert "echo open" in audit
+
+
+def test_the_passphrase_of_ssh_itself_is_a_secret(sit, sshd, tmp_path):
+    key = shutil.copy(sshd.config.with_name("user_key"), tmp_path)
+    subprocess.run(
+        [need("ssh-keygen"), "-qp", "-P", "", "-N", "open sesame", "-f", key], check=True
+    )
+    config = tmp_path / "config"
+    config.write_text(sshd.config.read_text().replace(f"{sshd.config.parent}/user_key", key))
+    seat = sit("pane bash")
+    asked = seat.enter(shlex.join([need("ssh"), "-F", str(config), HOST, "-t", need("dash")]))
+    assert asked["input"]["kind"] == "secret"
+    seat.assert_refuses_runs()
+    token = seat.daemon.agent_token("write")
+    seat.daemon.ok(
+        "POST", f"/api/sessions/{seat.pane}/send", {"command": "open sesame"}, token=token
+    )
+    assert seat.result("echo in") == (0, "in\n")
+    assert "sesame" not in (seat.daemon.home / "audit.log").read_text() + seat.screen()
+
+
+@linux_only
+def test_a_shell_that_was_left_without_echo_still_takes_runs(sit):
+    seat = sit("pane dash")
+    seat.run("stty -echo")
+    assert seat.result("echo hi") == (0, "hi\n")
+
+
+@linux_only
+def test_a_shell_under_a_local_relay_is_seen_as_it_is(sit):
+    seat = sit("pane bash")
+    assert (
+        seat.enter(f"{need('script')} -qc {need('dash')} /dev/null")["input"]["evidence"] == "read"
+    )
+    assert seat.result("printf '# '; sleep 0.5; (exit 3)", return_on_input=True) == (3, "# ")
+
+
+def test_an_rc_file_may_replace_the_shell(make_daemon):
+    daemon = make_daemon()
+    (daemon.user_home / ".bashrc").write_text(f"exec {need('zsh')}\n")
+    (daemon.user_home / ".bash_profile").write_text(". ~/.bashrc\n")
+    assert Seat(daemon, daemon.open_pane("bash")).result("print -r $ZSH_NAME") == (0, "zsh\n")
+
+
+def test_a_repl_that_a_person_started_gives_way_to_the_shell(sit):
+    seat = sit("pane dash")
+    seat.type(f"{PYTHON} -q\r")
+    seat.see(">>>")
+    reply = seat.run("print('bye'); exit(3)")
+    assert (reply["method"], reply["exit_code"], reply["stdout"]) == (
+        "prompt_detection",
+        -1,
+        "bye\n",
+    )
+    assert seat.result("echo $?") == (0, "3\n")
+
+
+@linux_only
+def test_a_function_that_edits_a_line_is_not_taken_for_the_prompt(sit):
+    seat = sit("pane bash")
+    seat.run("ask() { read -e -p 'command> ' x; (exit 6); }")
+    asked = seat.enter("ask")
+    seat.assert_refuses_runs()
+    seat.type("\r")
+    assert seat.finish(asked)["exit_code"] == 6

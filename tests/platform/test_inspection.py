@@ -1,0 +1,109 @@
+"""What each system can tell of the programs on a real terminal."""
+
+import importlib
+import os
+
+import pytest
+
+from dinotty_platform import inspection
+from tests.harness.pty_session import Session, eventually, python
+from tests.harness.systems import linux_only, not_under_wine, posix_only
+
+NO_ECHO = (
+    "import termios; m = termios.tcgetattr(0); m[3] &= ~termios.ECHO; termios.tcsetattr(0, 0, m)"
+)
+
+
+@pytest.fixture
+async def run():
+    """`await run(code)` gives the PTY of a program that is about to run the last line."""
+    session = Session()
+
+    async def run(*lines, cwd="."):
+        code = "\n".join(["import select, socket, tty", *lines[:-1], "report(0)", lines[-1]])
+        await session.start(python(code), cwd=cwd)
+        await session.report()
+        return session.pty
+
+    yield run
+    await session.pty.close()
+
+
+async def reading(pty):
+    await eventually(lambda: inspection.reading(pty))
+    found = inspection.reading(pty)
+    return found.kind, found.evidence
+
+
+@not_under_wine("does not give psutil the names or folders of processes")
+async def test_the_program_and_its_folder_are_named(run, tmp_path):
+    pty = await run("time.sleep(99)", cwd=tmp_path)
+    assert inspection.foreground(pty).name.lower().startswith("python")
+    assert os.path.samefile(inspection.working_folder(pty), tmp_path)  # noqa: ASYNC240
+    assert inspection.reading(pty) is None
+
+
+async def test_a_closed_terminal_has_nothing_to_tell(run):
+    pty = await run("time.sleep(99)")
+    await pty.close()
+    asked = (inspection.foreground, inspection.working_folder, inspection.reading)
+    assert [ask(pty) for ask in asked] == [None, None, None]
+    assert not inspection.hides_input(pty)
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("code", "evidence"),
+    [
+        ("os.read(0, 1)", "read"),
+        ("open('/dev/tty').read()", "read"),
+        ("select.select([0], [], [])", "poll"),
+        ("p = select.poll(); p.register(0, select.POLLIN); p.poll()", "poll"),
+        ("p = select.epoll(); p.register(0, select.EPOLLIN); p.poll()", "poll"),
+        ("select.select([0], [], [], 99)", "watch"),
+        ("p = select.poll(); p.register(0, select.POLLIN); p.poll(99000)", "watch"),
+        ("a, b = socket.socketpair(); select.select([0, a], [], [])", "watch"),
+        ("a, b = os.openpty(); select.select([0, a], [], [])", "relay"),
+    ],
+)
+async def test_each_way_to_wait_is_told_apart(run, code, evidence):
+    assert await reading(await run(code)) == ("line", evidence)
+
+
+@linux_only
+async def test_a_program_that_has_input_to_take_does_not_wait(run):
+    pty = await run("select.select([0], [], []); time.sleep(99)")
+    await reading(pty)
+    pty.write(b"x\n")
+    assert inspection.reading(pty) is None
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [("os.read(0, 1)", ("secret", "read")), ("time.sleep(99)", ("secret", "termios"))],
+)
+async def test_a_program_that_may_not_be_inspected_is_judged_by_the_driver(
+    run, monkeypatch, code, expected
+):
+    def refuse(thread):
+        raise PermissionError
+
+    monkeypatch.setattr("dinotty_platform.inspection.linux.wait_of", refuse)
+    pty = await run(NO_ECHO, code)
+    await eventually(
+        lambda: (found := inspection.reading(pty)) and (found.kind, found.evidence) == expected
+    )
+    assert inspection.hides_input(pty)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("modes", "kind"), [("", None), (NO_ECHO, "secret"), ("tty.setcbreak(0)", "keys")]
+)
+async def test_macos_goes_by_the_terminals_modes(run, modes, kind):
+    macos = importlib.import_module("dinotty_platform.inspection.macos")
+    pty = await run(modes, "os.read(0, 1)")
+    found = macos.reading(pty)
+    assert (found and (found.kind, found.evidence)) == (kind and (kind, "termios"))
+    assert macos.foreground(pty).pid == pty.pid

@@ -1,0 +1,21 @@
+"""The echo of typed keys is covered however the output is split."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dinotty.workspace.echo import EchoCover
+
+STREAM = b"typed\x1b[?2004l\r\n> \x1b[?2004hmore\x1b[?2004l\r\n\x1b]MARK output \x1b]MARK"
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sets(st.integers(0, len(STREAM))))
+def test_only_the_modes_and_the_command_come_before_the_mark(cuts):
+    cover, edges = EchoCover(b"\x1b]MARK", b"ls\r\n"), sorted(cuts)
+    pieces = (STREAM[start:end] for start, end in zip([0, *edges], [*edges, None], strict=True))
+    assert b"".join(map(cover.filter, pieces)) == b"\x1b[?2004lls\r\n\x1b]MARK output \x1b]MARK"
+
+
+def test_without_the_mark_nothing_is_lost():
+    cover = EchoCover(b"\x1b]MARK", b"ls\r\n")
+    assert [cover.filter(b"error"), cover.lift(), cover.filter(b"$ ")] == [b"", b"error", b"$ "]

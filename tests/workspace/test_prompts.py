@@ -1,0 +1,59 @@
+"""What the text of prompts and commands is taken to suggest."""
+
+import pytest
+
+from dinotty.workspace import prompts
+
+
+@pytest.mark.parametrize(
+    ("judge", "yes", "no"),
+    [
+        (
+            prompts.is_question,
+            ["Name: ", "Go on? [Y/n] ", "Overwrite (y/n)", "Press any key to go on", "(END)", "$ "],
+            ["", "Compiling...", "Fetching: 40% ", "[#####     ] ", "done (3 s)"],
+        ),
+        (
+            prompts.names_secret,
+            ["[sudo] password for a: ", "Enter PIN:", "Passwort: ", "API key: ", "密码："],
+            ["Name: ", "Spin again? "],
+        ),
+        (
+            prompts.has_shell_sign,
+            ["a@b:~$ ", "/ # ", "mac% ", "❯ ", "➜  src ", "a@b ~> ", "router#"],
+            ["", "100% ", "######", "<html>", "Name: "],
+        ),
+        (
+            prompts.opens_prompt,
+            [
+                *("bash -l", "A='b c' /bin/sh", "cd x && python3", "ssh -p 22 far", "sudo -i"),
+                *("ssh -t far 'cd x; exec zsh'", "sudo su - a", "docker exec -it box sh"),
+            ],
+            ["", "bash x.sh", "sh; ls", "ssh far make", "sudo make", "echo 'a; bash'", "node a.js"],
+        ),
+        (
+            prompts.leaves,
+            ["exit 3", "cd; exec zsh", "quit()", ".exit"],
+            ["echo exit", "ssh far 'a; exit'", "execute"],
+        ),
+        (prompts.goes_on_after_prompt, ["bash; true", "sh | cat"], ["cd; bash", "./enter"]),
+    ],
+)
+def test_text_is_judged(judge, yes, no):
+    assert [text for text in yes + no if judge(text)] == yes
+
+
+@pytest.mark.parametrize(
+    ("line", "program", "prompt"),
+    [
+        ("output>>> ", "", ">>> "),
+        ("In [12]: ", "", "In [12]: "),
+        ("db=# ", "", "db=# "),
+        (r"C:\Users\a>", "", r"C:\Users\a>"),
+        ("> ", "node", "> "),
+        ("> ", "fzf", ""),
+        ("... ", "python", ""),
+    ],
+)
+def test_the_prompt_of_a_repl_is_found(line, program, prompt):
+    assert prompts.repl_prompt(line, program) == prompt
