@@ -5,7 +5,12 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
-from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector, bourne_assignment
+from dinotty_platform.shells.keybound import (
+    LOGIN_SHELLS,
+    READS_CODE,
+    KeyboundInjector,
+    bourne_assignment,
+)
 
 
 class Bash(KeyboundInjector):
@@ -13,7 +18,7 @@ class Bash(KeyboundInjector):
 
     hints: ClassVar = {
         # The job, or code that it reads, may turn on errexit or nounset.
-        "strict": re.compile(r"set +-|errexit|:\?|source |eval |(?<![^\s;&|({])\. "),
+        "strict": re.compile(rf"set +-|errexit|:\?|{READS_CODE}"),
         "function": re.compile(r"\( *\)|function "),
         "errtrace": re.compile(r"set( +-[a-zA-Z]+| +[a-z]+){0,8} +-[a-zA-Z]*(E|o +errtrace)"),
         "alias": re.compile(r"alias "),

@@ -1,6 +1,8 @@
 """Starts fish with the hooks of `scripts/hooks.fish`."""
 
+import re
 from collections.abc import Mapping
+from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector
@@ -8,6 +10,12 @@ from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector
 
 class Fish(KeyboundInjector):
     """fish 3.4 and newer."""
+
+    hints: ClassVar = {
+        "blank": re.compile(r"\A\s*\Z"),
+        "controls": re.compile(r"[\x01-\x08\x0b-\x1f\x7f-\x9f]"),
+        "continued": re.compile(r"\\\s*\Z"),
+    }
 
     def launch(self, env: Mapping[str, str]) -> Launch:
         self.install("job.fish")

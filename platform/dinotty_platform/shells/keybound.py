@@ -22,6 +22,9 @@ IDLE_KEY = b"\x1e"
 # 64 KiB that the terminal allows an escape sequence.
 MAX_TYPED_CHARACTERS = 5000
 
+# Finds where bash or zsh is told to run code that is not in the job's own text.
+READS_CODE = r"source |eval |(?<![^\s;&|({])\. "
+
 # On macOS, and in Git Bash, the profile is what sets up PATH, so terminals start login shells.
 LOGIN_SHELLS = sys.platform in ("darwin", "win32")
 

@@ -1,13 +1,27 @@
 """Starts zsh with the hooks of `scripts/hooks.zsh`."""
 
+import re
 from collections.abc import Mapping
+from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
-from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector, bourne_assignment
+from dinotty_platform.shells.keybound import (
+    LOGIN_SHELLS,
+    READS_CODE,
+    KeyboundInjector,
+    bourne_assignment,
+)
 
 
 class Zsh(KeyboundInjector):
     """zsh 5.3 and newer."""
+
+    hints: ClassVar = {
+        "errexit": re.compile(r"set +[-+][-a-zA-Z ]{0,40}e|(?i:err_?exit)"),
+        "source": re.compile(READS_CODE),
+        # A later line may use the alias.
+        "alias": re.compile(r"alias .{0,1000}\n\s{0,1000}\S"),
+    }
 
     def launch(self, env: Mapping[str, str]) -> Launch:
         self.install("job.zsh", "errexit.zsh")

@@ -5,13 +5,12 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154
 
 __dinotty_line='' __dinotty_point=0 # the half-typed line that a job has set aside
-__dinotty_no_aliases=               # expand_aliases is on only for the trigger's sake
 __dinotty_at_prompt=                # before 4.4: no command has begun since the prompt
 
 # The run key sets __dinotty_keyed, which spares a job the fork.
 __dinotty_ps0_tail='${__dinotty_mark+${__dinotty_keyed-${__dinotty_open=}'
 __dinotty_ps0_tail+='$({ __dinotty_mark_typed || \builtin :; } 2>/dev/null)}}'
-__dinotty_debug_head='{ __dinotty_before_command "$_" && \builtin : "$_"; } >/dev/null 2>&1'$'\n'
+__dinotty_debug_head='{ __dinotty_before_command "$_" && \builtin : "$_"; } 9>&1 >/dev/null 2>&1'$'\n'
 __dinotty_debug_trap=$__dinotty_debug_head
 
 # Sequences that no keyboard sends name the steps, so that the user's own bindings do not matter.
@@ -46,7 +45,8 @@ __dinotty_hook_editor() {
   if ((__dinotty_version >= 404)); then
     [[ ${PS0-} == *"$__dinotty_ps0_tail" ]] || PS0=${PS0:+${PS0//"$__dinotty_ps0_tail"}}$__dinotty_ps0_tail
   else
-    __dinotty_arm_trigger
+    builtin alias _dy="$__dinotty_trigger"
+    builtin shopt -q expand_aliases || _dy() { builtin eval "$__dinotty_trigger"; }
     # Only with functrace does the trap see a command that is all in parentheses.
     [[ $__dinotty_at_prompt ]] || __dinotty_at_prompt=yes __dinotty_functrace=${-//[^T]}
     builtin set -T
@@ -54,20 +54,12 @@ __dinotty_hook_editor() {
   fi
 }
 
-__dinotty_arm_trigger() {
-  builtin alias _dy="$__dinotty_trigger"
-  builtin shopt -q expand_aliases || { builtin shopt -s expand_aliases; __dinotty_no_aliases=yes; }
-}
-
-__dinotty_disarm_trigger() {
-  builtin unalias _dy
-  [[ ! $__dinotty_no_aliases ]] || { builtin shopt -u expand_aliases; __dinotty_no_aliases=; }
-}
-
 __dinotty_run_key() {
   [[ ! $READLINE_LINE ]] || __dinotty_line=$READLINE_LINE __dinotty_point=$READLINE_POINT
-  READLINE_LINE=_dy READLINE_POINT=3 __dinotty_keyed=
-  __dinotty_arm_trigger
+  builtin alias _dy="$__dinotty_trigger"
+  READLINE_LINE=_dy __dinotty_keyed=
+  # A hook cannot turn aliases on: bash puts the option back as it returns.
+  builtin shopt -q expand_aliases || READLINE_LINE='eval "$__dinotty_trigger" # _dy'
 }
 
 __dinotty_resume_key() {
@@ -78,15 +70,17 @@ __dinotty_resume_key() {
 # The DEBUG trap. Leaves $? to the user's.
 __dinotty_before_command() {
   builtin local status="$?"
+  [[ ! ${__dinotty_open+set} || $__dinotty_job ]] || __dinotty_hook_prompt
   [[ $__dinotty_at_prompt && ! ${COMP_LINE-} && ! ${READLINE_POINT-} ]] || builtin return "$status"
+  # A subshell that does not write to the terminal is taken to be part of the prompt.
+  [[ $BASH_SUBSHELL -eq 0 || -t 9 ]] || builtin return "$status"
   case ${FUNCNAME[1]-}:$BASH_COMMAND in
-    :__dinotty_begin* | :__dinotty_before_prompt*) ;;
+    :_dy | :__dinotty_begin* | :__dinotty_before_prompt*) ;;
     __dinotty_* | *__dinotty_* | ':[[ -t 0 '*) builtin return "$status" ;;
     *) __dinotty_open=; __dinotty_mark_typed >/dev/tty ;;
   esac
   __dinotty_at_prompt=
   [[ $__dinotty_functrace ]] || builtin set +T
-  __dinotty_disarm_trigger
   builtin return "$status"
 }
 

@@ -31,7 +31,8 @@ __dinotty_prompt_tail='${__dinotty_mark+${__dinotty_mark}B$__dinotty_close_and_s
 
 __dinotty_first_hook='{ __dinotty_before_prompt && \builtin :; } >/dev/null 2>&1'
 # A function sees none of its caller's traps. Readline reads stdin, and draws on stderr.
-__dinotty_last_hook='[[ -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
+__dinotty_last_hook='{ __dinotty_late_status=$?; } 2>/dev/null
+[[ -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
 { [[ ! $__dinotty_traps_stale ]] || \builtin trap -p DEBUG ERR >|"$__dinotty_folder/traps"
 __dinotty_after_hooks || \builtin trap -- "$__dinotty_debug_trap" DEBUG; } >/dev/null 2>&1'
 
@@ -77,7 +78,7 @@ __dinotty_before_prompt() {
 
 # Fails if the DEBUG trap is to be set, which a function cannot do in bash 3.2.
 __dinotty_after_hooks() {
-  [[ ! ${__dinotty_open+set} ]] || __dinotty_report ''
+  [[ ! ${__dinotty_open+set} ]] || __dinotty_report "$__dinotty_late_status"
   __dinotty_reported=
   [[ ! $__dinotty_traps_stale ]] || __dinotty_read_traps
   if ! __dinotty_hook_prompt; then

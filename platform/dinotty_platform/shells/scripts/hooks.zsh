@@ -34,6 +34,7 @@ __dinotty_precmd() {{
   __dinotty_status=$?
   builtin unsetopt localoptions
   [[ -z $__dinotty_running ]] || __dinotty_end_command
+  [[ -z $__dinotty_job ]] || __dinotty_end_job # interrupted before it began
   [[ -n $__dinotty_reported ]] || __dinotty_report
   __dinotty_hold_errexit
   __dinotty_hook_editor
@@ -52,7 +53,7 @@ __dinotty_hook_editor() {
   [[ ${widgets[zle-line-init]-none} != $__dinotty_line_init ]] || return 0
   # Each wrapper has a name of its own, because the widget that it wraps may wrap an earlier one.
   local wrapper=__dinotty_line_init_$(( ++__dinotty_wrappers ))
-  functions[$wrapper]="(( __dinotty_wrappers != $__dinotty_wrappers )) || __dinotty_editor_ready"
+  functions[$wrapper]="{ __dinotty_editor_ready \$? $__dinotty_wrappers } 2>/dev/null"
   if builtin zle -A zle-line-init $wrapper; then
     functions[$wrapper]+=$'\n'"\\builtin zle $wrapper -- \"\$@\""
   fi
@@ -60,21 +61,24 @@ __dinotty_hook_editor() {
   __dinotty_line_init=user:$wrapper
 }
 
-__dinotty_editor_ready() {{
+# Takes the last command's status, and the number of the wrapper that calls.
+__dinotty_editor_ready() {
+  (( $2 == __dinotty_wrappers )) || return 0
   case $CONTEXT in
     start)
       # A hook that fails keeps the later ones, ours among them, from running.
-      [[ -n $__dinotty_prompted ]] || __dinotty_precmd
+      [[ -n $__dinotty_prompted ]] || { __dinotty_return "$1" && builtin :; __dinotty_precmd }
       __dinotty_reported= __dinotty_prompted= ;;
     cont) __dinotty_mark 'A;k=s' ;;
     *) return 0 ;;
   esac
   __dinotty_mark B
-} 2>/dev/null }
+}
 
 __dinotty_preexec() {{
   builtin unsetopt localoptions
   __dinotty_begin_command
+  builtin sched +0 '{ __dinotty_catch_up && \builtin :; } 2>/dev/null'
   if [[ -n $1 && ${#1} -le $__dinotty_max_typed ]]; then
     __dinotty_encode "$1"
     __dinotty_mark "C;cmd=$__dinotty_encoded"
@@ -82,6 +86,14 @@ __dinotty_preexec() {{
     __dinotty_mark C
   fi
 } 2>/dev/null }
+
+# Runs after the prompt's hooks, in case a typed command has removed ours.
+__dinotty_catch_up() {
+  __dinotty_status=$?
+  builtin unsetopt localoptions
+  [[ -z $__dinotty_running ]] || __dinotty_end_command
+  return "$__dinotty_status"
+}
 
 # After a command zsh prints its mark for a missing newline, and then calls `precmd`, both ahead of
 # any hook. So both are put aside until the command has been reported.

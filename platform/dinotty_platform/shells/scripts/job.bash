@@ -14,7 +14,7 @@ __dinotty_begin() {
   __dinotty_status=$? __dinotty_staged=
   [[ ! $__dinotty_job ]] || __dinotty_end_job
   __dinotty_hold_options
-  __dinotty_disarm_trigger
+  builtin unalias _dy
   builtin . "$__dinotty_folder/job"
   if [[ ! $__dinotty_staged || $__dinotty_staged == "$__dinotty_last_job" ]]; then
     __dinotty_forget_trigger
@@ -22,27 +22,16 @@ __dinotty_begin() {
     builtin return 1
   fi
   __dinotty_job=$__dinotty_staged __dinotty_last_job=$__dinotty_staged __dinotty_open=
-  if [[ -o history && $__dinotty_entry ]]; then
-    builtin history -s -- "$__dinotty_entry" # takes the trigger's place
-  else
-    __dinotty_forget_trigger
-  fi
-  {
-    __dinotty_show "$__dinotty_shown"
-    # News of background jobs would land in the output. Telling it now makes bash forget them.
-    [[ $__dinotty_hints == *jobs* ]] || builtin jobs -n
-    builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_seal"
-  } >/dev/tty
-  [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope 2>/dev/tty ||
-    __dinotty_text='\builtin false'
-  [[ $__dinotty_hints != *jobs* ]] || __dinotty_quieten_wait
+  # The entry takes the trigger's place by itself, but not from inside an eval.
+  [[ $__dinotty_entry ]] && builtin shopt -q expand_aliases || __dinotty_forget_trigger
+  [[ ! -o history || ! $__dinotty_entry ]] || builtin history -s -- "$__dinotty_entry"
   __dinotty_prepare_errexit
 }
 
 __dinotty_forget_trigger() {
-  builtin local last
-  last=$(HISTTIMEFORMAT='' builtin history 1)
-  [[ $last != *'  _dy' ]] || builtin history -d "$((${last%_dy}))"
+  builtin local number line
+  IFS=' ' builtin read -r number line <<<"$(HISTTIMEFORMAT='' builtin history 1)"
+  [[ $line != _dy && $line != *'# _dy' ]] || builtin history -d "$number"
 }
 
 # Writes $1 over the trigger. The prompt saved the cursor where it ended. Going down and up again
@@ -53,7 +42,7 @@ __dinotty_show() {
 
 # A script's `wait` says nothing of the jobs that end.
 __dinotty_quieten_wait() {
-  ! builtin declare -F wait || builtin return 0
+  ! builtin declare -F wait >/dev/null || builtin return 0
   function wait { builtin wait "$@" && builtin :; } 2>/dev/null
   __dinotty_undo+='\builtin unset -f wait;'
 }
@@ -61,7 +50,7 @@ __dinotty_quieten_wait() {
 __dinotty_enter_scope() {
   builtin local __dinotty_pair
   if [[ $__dinotty_cwd ]]; then
-    builtin printf -v __dinotty_undo '\\builtin cd -- %q;' "${PWD-}"
+    builtin printf -v __dinotty_undo '%s\\builtin cd -- %q;' "$__dinotty_undo" "${PWD-}"
     __dinotty_remember OLDPWD
     builtin cd -- "$__dinotty_cwd" || builtin return
   fi
@@ -85,6 +74,14 @@ __dinotty_remember() {
 
 # The last step before the job's text. Leaves $? as it was at the prompt.
 __dinotty_start() {
+  {
+    __dinotty_show "$__dinotty_shown"
+    # News of background jobs would land in the output, but once told it they cannot be waited for.
+    if [[ $__dinotty_hints == *jobs* ]]; then __dinotty_quieten_wait; else builtin jobs -n; fi
+    builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_seal"
+  } >/dev/tty
+  [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope 2>/dev/tty ||
+    __dinotty_text='\builtin false'
   __dinotty_watch_errors
   if [[ $__dinotty_held ]]; then
     # Tracing resumes inside the eval, or the eval itself would be traced.

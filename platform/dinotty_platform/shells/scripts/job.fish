@@ -16,25 +16,66 @@ function __dinotty_run_key
     commandline --replace ''
     set -g __dinotty_staged $__dinotty_last_job
     source $__dinotty_folder/job 2>/dev/null
-    if test "$__dinotty_staged" != "$__dinotty_last_job"
-        set -g __dinotty_job $__dinotty_staged
-        set -g __dinotty_last_job $__dinotty_staged
-        __dinotty_enter_job
+    if test "$__dinotty_staged" = "$__dinotty_last_job"
+        commandline --function execute
+        return
     end
-    commandline --function execute
+    set -g __dinotty_job $__dinotty_staged
+    set -g __dinotty_last_job $__dinotty_staged
+    __dinotty_enter_job
+    __dinotty_press_enter
+end
+
+# Themes bind Enter to a function of their own, and would go on showing a stale prompt without it.
+function __dinotty_press_enter
+    set -l binding (bind --user --mode $fish_bind_mode \r 2>/dev/null | string split ' ')
+    if functions --query -- "$binding[-1]"
+        $binding[-1]
+    else
+        commandline --function execute
+    end
 end
 
 function __dinotty_enter_job
     set -g __dinotty_evaluated
-    if test (string length -- $__dinotty_text) -le $__dinotty_max_typed
-        and string match --quiet --regex '\S' -- $__dinotty_text
-        and not string match --quiet --regex '[\x01-\x08\x0b-\x1f\x7f-\x9f]|\\\\\s*\z' -- $__dinotty_text
+    set -l problem
+    test -n "$__dinotty_cwd$__dinotty_env"; and set problem (__dinotty_check_scope)
+    if test -n "$problem"
+        set -g __dinotty_text "builtin echo fish: $(string escape -- $problem); builtin false"
+        set -g __dinotty_cwd ''
+        set -g __dinotty_env
+        __dinotty_enter_eval
+    else if __dinotty_suits_editor
         # With the cursor after a space, no abbreviation is expanded.
         commandline --replace -- "$__dinotty_entry "
-        commandline --is-valid; and set -e __dinotty_evaluated; and return
+        commandline --is-valid; and set -e __dinotty_evaluated; or __dinotty_enter_eval
+    else
+        __dinotty_enter_eval
     end
-    # The editor would be slow with this text, alter it, or ask for more. The leading space keeps
-    # the line out of the history, and its own row makes it easy to erase.
+end
+
+# Once a line is entered nothing can stop it, so what would fail is found beforehand.
+function __dinotty_check_scope
+    if test -n "$__dinotty_cwd"; and not test -x "$__dinotty_cwd"
+        builtin echo "cannot enter $__dinotty_cwd"
+        return
+    end
+    for __dinotty_pair in $__dinotty_env
+        set -l __dinotty_name (string split --fields 1 = -- $__dinotty_pair)
+        if not set -l $__dinotty_name 2>/dev/null
+            builtin echo "cannot set $__dinotty_name"
+            return
+        end
+    end
+end
+
+# The editor is slow with long text, and would alter or ignore some.
+function __dinotty_suits_editor
+    test (string length -- $__dinotty_text) -le $__dinotty_max_typed; and test -z "$__dinotty_hints"
+end
+
+# The leading space keeps the line out of the history, and its own row makes it easy to erase.
+function __dinotty_enter_eval
     commandline --replace -- ' '\n'eval $__dinotty_text'
 end
 

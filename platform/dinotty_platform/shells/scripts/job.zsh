@@ -19,21 +19,24 @@ __dinotty_run_key() {{
 # The job's text becomes the alias. Under eval or source, the first `&` would not start job %1.
 __dinotty_define_trigger() {
   local body=$__dinotty_text
-  if [[ $body == *alias' '*$'\n'?* ]]; then
+  if [[ $__dinotty_hints == *alias* ]]; then
     # Only source parses line by line, so that a line can use the alias that another defines.
     body='\builtin source /dev/fd/8 8<<<"$__dinotty_text"'
-  elif ! __dinotty_parses "$body" || ! __dinotty_parses "{ $body"$'\n\n}'; then
+  elif ! __dinotty_parses "$body"; then
     # The editor would ask for the rest of it, where eval fails.
     body='\builtin eval -- "$__dinotty_text"'
   fi
-  builtin alias _dy="{ __dinotty_begin && \\builtin : } >/dev/null 2>&1; $body
+  builtin alias _dy="{ __dinotty_begin && \\builtin :; } >/dev/null 2>&1; $body
 
-{ __dinotty_finish && \\builtin : } >/dev/null 2>&1"
+{ __dinotty_finish && \\builtin :; } >/dev/null 2>&1"
 }
 
+# Whether the text is whole: whatever follows it must come out as a command of its own.
 __dinotty_parses() {
-  { functions[__dinotty_parsed]=$1 } always { TRY_BLOCK_ERROR=0 }
+  functions[__dinotty_parsed]=$':\n'$1$'\n\n__dinotty_next'
+  local parsed=${functions[__dinotty_parsed]-}
   builtin unfunction __dinotty_parsed
+  [[ $parsed == *$'\n\t__dinotty_next' ]]
 }
 
 __dinotty_load() {
@@ -47,7 +50,9 @@ __dinotty_load() {
   PREDISPLAY=$__dinotty_shown$'\n' BUFFER=_dy CURSOR=3
   # The user's hooks are to hear of the command, and not of the trigger.
   __dinotty_preexec_hooks=(${preexec_functions:#__dinotty_preexec})
+  __dinotty_user_preexec=${functions[preexec]-}
   preexec_functions=()
+  [[ -z $__dinotty_user_preexec ]] || builtin unfunction preexec
 }
 
 __dinotty_resume_key() {{
@@ -73,7 +78,7 @@ __dinotty_for_job() {
 __dinotty_begin() {
   __dinotty_status=$?
   builtin unsetopt localoptions
-  __dinotty_announce >>/dev/tty
+  __dinotty_announce >>/dev/tty 2>&1
   __dinotty_begin_command
   if [[ -n $__dinotty_cwd${__dinotty_env[*]} ]]; then
     __dinotty_enter_scope || __dinotty_abort
@@ -82,13 +87,18 @@ __dinotty_begin() {
   return "$__dinotty_status"
 }
 
-__dinotty_announce() {
+__dinotty_disarm() {
   builtin unalias _dy
+  preexec_functions=("${__dinotty_preexec_hooks[@]}")
+  [[ -z $__dinotty_user_preexec ]] || functions[preexec]=$__dinotty_user_preexec
+}
+
+__dinotty_announce() {
   builtin printf '\e[A\e[2K'
   [[ -z $__dinotty_entry ]] || builtin print -rs -- "$__dinotty_entry"
-  preexec_functions=("${__dinotty_preexec_hooks[@]}")
+  __dinotty_disarm
   local __dinotty_hook
-  for __dinotty_hook in "${__dinotty_preexec_hooks[@]}"; do
+  for __dinotty_hook in ${__dinotty_user_preexec:+preexec} "${__dinotty_preexec_hooks[@]}"; do
     "$__dinotty_hook" "$__dinotty_entry" "$__dinotty_shown" "$__dinotty_entry"
   done
   __dinotty_mark "C;job=$__dinotty_job"
@@ -141,7 +151,7 @@ __dinotty_finish() {
 
 __dinotty_end_job() {
   builtin unsetopt localoptions
-  __dinotty_unwatch_errexit
+  if [[ -n $__dinotty_running ]]; then __dinotty_unwatch_errexit; else __dinotty_disarm; fi
   builtin eval "$__dinotty_undo"
   __dinotty_job= __dinotty_undo= __dinotty_text= __dinotty_entry=
 }

@@ -1,0 +1,95 @@
+"""`set -e` ends the command, as it would end a script, and never the pane."""
+
+import pytest
+
+from tests.harness.shells import BASHES, BOURNE
+
+bourne = pytest.mark.parametrize("name", BOURNE)
+
+SCRIPTS = {
+    "set -e; echo a; (exit 3); echo no": (3, "a\n"),
+    "set -e\nfalse\necho no": (1, ""),
+    "set -o errexit; for i in 1 2; do echo $i; false; done; echo no": (1, "1\n"),
+    "set -e; f() { g; echo no; }; g() { (exit 4); echo no; }; f; echo no": (4, ""),
+    "f() { set -e; false; echo no; }; f; echo no": (1, ""),
+    "set -eo pipefail; false | true; echo no": (1, ""),
+    "set -e; (false; echo no); echo no": (1, ""),
+    "(set -e; false; echo no); echo $?": (0, "1\n"),
+    "set -e; x=$(exit 5); echo no": (5, ""),
+    "set -e; false || echo a; if false; then :; fi; ! true; false && :; echo b": (0, "a\nb\n"),
+    "set -e; f() { false; }; f || echo a; if f; then echo no; fi": (0, "a\n"),
+    "set -e; false && true": (1, ""),
+    "set -e; set +e; false; echo a": (0, "a\n"),
+    "set -e; set -- a 'b c'; echo $2": (0, "b c\n"),
+    "set -e; eval 'false; echo no'; echo no": (1, ""),
+    "printf 'set -e\\nfalse\\necho no\\n' >lib; . ./lib; echo no": (1, ""),
+    "set -e; trap 'echo failed $?' ERR; (exit 3); echo no": (3, "failed 3\n"),
+    "trap 'echo failed' ERR; set -e; false; echo no": (1, "failed\n"),
+    "trap 'echo failed' ERR; false; echo a; false": (1, "failed\na\nfailed\n"),
+    "set -e; trap : ERR; trap - ERR; false; echo no": (1, ""),
+}
+
+
+@bourne
+def test_scripts(open_shell, name):
+    shell = open_shell(name)
+    for script, expected in SCRIPTS.items():
+        assert shell.run(script) == expected, script
+        assert shell.output("set +e +o pipefail; trap - ERR; false; echo alive") == "alive\n"
+
+
+@bourne
+@pytest.mark.parametrize("source", ["run", "rc", "typed"])
+def test_errexit_from_before_holds_for_later_runs(open_shell, name, source):
+    shell = open_shell(name, rc="set -eu" if source == "rc" else "")
+    if source != "rc":
+        shell.output("set -eu" if source == "run" else "")
+    if source == "typed":
+        shell.enter("set -eu")
+    assert shell.run("false; echo no") == (1, "")
+    for fatal in ["echo $unset\necho no", "echo ${unset:?}\necho no", "echo 'open", "fi", "nope"]:
+        code, stdout = shell.run(fatal)
+        assert code > 0
+        assert "no\n" not in stdout
+    block = shell.start("sh -c 'echo started; exec sleep 300'; echo no")
+    shell.type("\x03")
+    assert shell.result(block)[0] == 130
+    assert shell.enter("false") == ("false", 1, "")
+    assert shell.output("echo alive") == "alive\n"
+
+
+@bourne
+def test_a_function_from_an_earlier_run_may_be_strict(open_shell, name):
+    shell = open_shell(name)
+    shell.output("f() { set -eu; echo $unset; echo no; }")
+    assert shell.run("f")[0] > 0
+    assert shell.output("echo alive") == "alive\n"
+
+
+@pytest.mark.parametrize("name", BASHES)
+def test_the_err_trap_enters_functions_only_with_errtrace(open_shell, name):
+    shell = open_shell(name, rc="trap 'echo $BASH_COMMAND: $?' ERR; f() { false; true; }")
+    assert shell.output("f; trap -p ERR") == "trap -- 'echo $BASH_COMMAND: $?' ERR\n"
+    assert shell.enter("false") == ("false", 1, "false: 1\n")
+    assert shell.run("set -eE; f; echo no") == (1, "false: 1\n")
+
+
+@pytest.mark.parametrize("name", BASHES)
+def test_errexit_does_not_reach_into_a_function_that_is_tested(open_shell, name):
+    assert open_shell(name).output("set -e; f() { false; echo a; }; f || echo no") == "a\n"
+
+
+@pytest.mark.parametrize("name", BASHES)
+def test_other_traps_work_as_ever(open_shell, name):
+    shell = open_shell(name)
+    cleans_up = "f() { trap 'echo clean; trap - RETURN' RETURN; echo work; }; f; f"
+    assert shell.output(cleans_up) == "work\nclean\n" * 2
+    assert shell.output("(trap 'echo bye' EXIT; echo hi)") == "hi\nbye\n"
+    assert shell.run("trap : NOSUCH")[0] == 1
+
+
+@bourne
+def test_a_script_without_an_interpreter_line_has_its_own_errexit(open_shell, name):
+    shell = open_shell(name)
+    shell.write("script", "set -e\nfalse\necho no\n")
+    assert shell.run("chmod +x script; ./script") == (1, "")
