@@ -8,7 +8,7 @@ from dinotty.terminal.spool import Spool
 # Counting characters costs more than taking them in, so it waits until the bytes are well past
 # the limit: by half of it, and by this much.
 SLACK = 1024 * 1024
-# How many chunks are counted for each that arrives: enough to catch up, and never a long pause.
+# How many chunks are read for each that arrives: enough to catch up, and never a long pause.
 MEASURED_AT_ONCE = 3
 
 
@@ -66,7 +66,7 @@ class Archive(Spool):
     def shrink(self, limit: int) -> None:
         self.limit = min(self.limit, limit)
         self._seal()
-        self._trim(len(self._spans))
+        self._trim(2 * len(self._spans))
 
     def _trim(self, allowance: int) -> None:
         """Drop the chunks between head and tail, once enough are counted to tell which."""
@@ -78,14 +78,18 @@ class Archive(Spool):
                 chunk = span.chunk
                 if length > self.limit // 2:
                     break
-                if not chunk.measured:
+                # Colours can outweigh their text many times over.
+                bleach = size > self.limit + SLACK and chunk.has_colours
+                if bleach or not chunk.measured:
                     if not allowance:
                         return
                     allowance -= 1
+                if bleach:
+                    self._size -= len(chunk.data)
+                    chunk.drop_colours()
+                    self._size += len(chunk.data)
                 length += chunk.length()
                 size += len(chunk.data)
-                if size > self.limit + SLACK:  # colours can outweigh their text many times over
-                    chunk.drop_colours()
                 count += 1
             kept.append(count)
         del spans[kept[0] : len(spans) - kept[1]]

@@ -7,20 +7,20 @@ from dinotty.terminal.emulator import emulate
 from dinotty.terminal.pen import Pen, pen_after, switch
 from dinotty.terminal.progress import drop_old_states
 from dinotty.terminal.row import Row
-from dinotty.terminal.scanner import INERT, SGR
+from dinotty.terminal.scanner import INERT, LINK
 from dinotty.terminal.screen import Screen
 
 # Lines that need emulating are narrowed down to pieces of this size; the rest only need reading.
 SMALL = 512
 
 _TEXT_BYTES = bytes([0x09, 0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)])
-_OTHER_ESCAPE = re.compile(rb"\x1b(?!" + SGR + b"|" + INERT + rb"|\\)")
+_OTHER_ESCAPE = re.compile(rb"\x1b(?!\[[0-9;:]*m|%b|\\)" % INERT)
 # A file with CRLF line ends gets a second CR from the PTY; ConPTY sends only one before many LFs.
 _LINE_ENDS = re.compile(rb"\r(?:\r\n|\n\n)\n*")
 _C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _INERT = re.compile(rf"\x1b(?:{INERT.decode()})")
 _ESCAPE = re.compile(rf"\x1b(?:\[[0-9;:]*m|{INERT.decode()})")
-_LINK = re.compile(rb"\x1b\]8;[ -~]*\x07")
+_LINK = re.compile(rb"\x1b" + LINK)
 
 
 class Shape(NamedTuple):
@@ -66,6 +66,10 @@ class Chunk:
     def measured(self) -> bool:
         return self._length is not None
 
+    @property
+    def has_colours(self) -> bool:
+        return bool(self.pen) or 0x1B in self.data
+
     def length(self) -> int:
         """How many characters the plain text has."""
         if self._length is None:
@@ -83,8 +87,8 @@ class Chunk:
         return switch("", self.pen) + text + switch(pen_after(self.pen, self.data), "")
 
     def drop_colours(self) -> None:
-        if self.pen or 0x1B in self.data:
-            self.data, self.pen = self.plain().encode(), ""
+        text = self.plain()
+        self.data, self.pen, self._length = text.encode(), "", len(text)
 
     def _text(self) -> str:
         if self._shape:

@@ -44,7 +44,7 @@ class Controls:
             self._ring()
         elif control in _KEYPAD:
             self.modes.switch(APPLICATION_KEYPAD, _KEYPAD[control])
-            display.take_mode(control)
+            display.take_for_viewers(control)
         elif control == b"\x1bc":
             self._reset()
         elif name == "J" and numbers[0] == 3:
@@ -57,7 +57,7 @@ class Controls:
             display.take_rare(control)
         elif name == " q" and numbers[0] <= 6:
             self.modes.cursor_style = numbers[0]
-            display.take_mode(control)
+            display.take_for_viewers(control)
         elif name == "t" and numbers[0] in (22, 23):
             self._stack_title(numbers)
         elif name:
@@ -95,7 +95,7 @@ class Controls:
     def _switch_mode(self, number: int, on: bool) -> None:
         if number in KNOWN:
             self.modes.switch(number, on)
-            self._display.take_mode(mode_sequence(number, on).encode())
+            self._display.take_for_viewers(mode_sequence(number, on).encode())
         elif number in ALTERNATE_MODES:
             self._display.show_alternate(mode_sequence(number, on).encode(), on)
         elif number in SCREEN_MODES:
@@ -110,7 +110,7 @@ class Controls:
     def _ring(self) -> None:
         if self.may_ring:
             self.may_ring = False
-            self._display.take_mode(b"\x07")
+            self._display.take_for_viewers(b"\x07")
             self._notify(Bell())
 
     def _set_title(self, title: str) -> None:

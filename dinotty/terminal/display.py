@@ -36,6 +36,8 @@ class Display:
         )
         self._transcripts: list[Transcript] = []
         self._lanes = [self._lane]  # the screen's, then those of the transcripts
+        self._receivers = [self._lane]  # of those, the ones that get what is drawn now
+        self._stranded = False  # a program has ended without leaving the alternate screen
         self._strokes = bytearray()
         self._relayed: list[bytes] = []
 
@@ -49,7 +51,7 @@ class Display:
         self.flush()
         if len(data) > (count + 1) * LONG_LINE and self._may_drop():
             data = drop_old_states(data, self.columns, starts_line=False)
-        for lane in self._lanes[:1] if self.alternate else self._lanes:
+        for lane in self._receivers:
             lane.add_lines(data, count)
 
     def take_moves(self, data: bytes) -> None:
@@ -65,10 +67,10 @@ class Display:
     def take_rare(self, data: bytes) -> None:
         self.flush()
         self._add_moves(data, self.columns * self.rows // CELLS_PER_BYTE)
-        self.take_mode(data)
+        self.take_for_viewers(data)
 
     def _add_moves(self, data: bytes, extra_cost: int = 0) -> None:
-        for lane in self._lanes[:1] if self.alternate else self._lanes:
+        for lane in self._receivers:
             lane.add_moves(data, extra_cost)
 
     def _may_drop(self) -> bool:
@@ -88,26 +90,33 @@ class Display:
             data, self._strokes = bytes(self._strokes), bytearray()
             self._add_moves(data)
 
-    def take_mode(self, data: bytes) -> None:
-        """Something that only a viewer acts on."""
+    def take_for_viewers(self, data: bytes) -> None:
         if self.relay:
             self._relayed.append(data)
 
     def show_alternate(self, data: bytes, on: bool) -> None:
-        self.flush()
-        self.alternate = True  # transcripts get neither the switch nor what is drawn after it
+        self._set_alternate(True)  # transcripts get neither the switch nor what is drawn there
         self.take_rare(data)
-        self.alternate = on
+        self._set_alternate(on)
+
+    def _set_alternate(self, on: bool) -> None:
+        self.flush()
+        self.alternate, self._stranded = on, False
+        self._receivers = self._lanes[: 1 if on else None]
+
+    def end_program(self) -> None:
+        """Later commands have output even if this one has left them on the alternate screen."""
+        self._stranded = self.alternate
 
     def reset(self) -> None:
-        self.flush()
-        self.alternate = self.inserting = False
+        self._set_alternate(False)
+        self.inserting = False
         self.take_rare(b"\x1bc")
 
     def clear_scrollback(self) -> None:
-        self.settle()
+        self.settle().straddles = False
         self.scrollback.clear()
-        self.take_mode(b"\x1b[3J")
+        self.take_for_viewers(b"\x1b[3J")
 
     def flush_relay(self) -> None:
         if self._relayed:
@@ -132,12 +141,16 @@ class Display:
         assert transcript.lane
         self._transcripts.append(transcript)
         self._lanes.append(transcript.lane)
+        if self._stranded or not self.alternate:
+            self._receivers.append(transcript.lane)
         return transcript
 
     def release(self, transcript: Transcript) -> None:
         self.flush()
         index = self._transcripts.index(transcript)
-        del self._transcripts[index], self._lanes[index + 1]
+        del self._transcripts[index]
+        if (lane := self._lanes.pop(index + 1)) in self._receivers:
+            self._receivers.remove(lane)
 
     def resize(self, columns: int, rows: int) -> None:
         screen = self.settle()

@@ -33,6 +33,7 @@ _CLEARS = {
 _COLOUR_VALUES = {5: 1, 2: 3}  # a palette index, or red, green and blue
 
 COLOUR = re.compile(rb"\x1b\[[0-9;:]*m")
+_NEAR = 512  # a reset is usually this close to the end, and nothing before it matters
 _COMMON_RESETS = (b"\x1b[0m", b"\x1b[m", b"\x1b[00m")
 
 
@@ -70,8 +71,8 @@ def net_changes(data: bytes) -> bytes:
 
 def _net_changes(data: bytes) -> Iterator[bytes]:
     start = 0
-    for reset in _COMMON_RESETS:
-        start = max(start, data.rfind(reset, start))
+    for nearest in (max(len(data) - _NEAR, 0), 0):
+        start = start or max(0, *[data.rfind(reset, nearest) for reset in _COMMON_RESETS])
     # A sequence only ever overwrites slots, so of equal ones only the last has any effect.
     return reversed(dict.fromkeys(reversed(COLOUR.findall(data, start))))
 

@@ -17,13 +17,13 @@ MAX_SEQUENCE = 64 * 1024
 MAX_FUNCTION = 256
 # The most that is handed on at once. A read of the screen may have to emulate this much.
 MAX_LINES_PIECE = 32 * 1024
-MAX_MOVES_PIECE = 2048
+MAX_MOVES_PIECE = 2560  # more than the longest link
 
-# What has no effect on a line that is written from left to right: erasing to its end, selecting
-# ASCII, and hyperlinks.
-INERT = rb"\[0?K|\(B|\]8;[ -~]{0,2048}(?:\x07|\x1b\\)"
-SGR = rb"\[[0-9;:]{0,128}m"
-_IN_LINE = SGR + b"|" + INERT + rb"|\[[0-9]{0,4}[CDGK]"
+# These four are sequences without their ESC.
+LINK = rb"\]8;[ -~]{0,2048}(?:\x07|\x1b\\)"
+# No effect on a line written from left to right: erasing to its end, selecting ASCII, and links.
+INERT = rb"\[0?K|\(B|" + LINK
+_IN_LINE = rb"\[[0-9;:]{0,128}[CDGKm]|\(B|" + LINK
 # Large counts and erasing the screen are left out, so that no piece stands for much more work.
 _DRAWING = rb"\[[0-9;]{0,16}[A-HKPX@`adfmr]|\[[0-9]?[LMST]|\[[0-9]{0,2}b|[78DEM]|\(0|" + _IN_LINE
 
@@ -31,12 +31,7 @@ _RARE_CONTROLS = b"\x07\x0b\x0c\x0e\x0f"
 
 _C0_CONTROLS = bytes(range(0x20))  # ignored inside an OSC
 _ESCAPE = 0x1B
-_MOVE = re.compile(rb"\x1b(?:" + _DRAWING + b")")
-_LINES = re.compile(rb"\x1b(?!" + _IN_LINE + b")")
-_MOVES = re.compile(rb"\x1b(?!" + _DRAWING + b")")
-_RARE = re.compile(b"[" + _RARE_CONTROLS + b"]")
-_LINK = re.compile(rb"\x1b\]8;[ -~]{0,2048}(?:\x07|\x1b\\)")
-
+_LINK = re.compile(rb"\x1b" + LINK)
 _EMBEDDED = rb"\x00-\x17\x19\x1c-\x1f\x7f"  # controls that act without ending a sequence
 _STRING = re.compile(rb"\x1b(?:\]([^\x07\x18\x1a\x1b]*)|[PX^_]([^\x18\x1a\x1b]*))(\x07|\x1b\\)?")
 _FUNCTION = re.compile(
@@ -46,6 +41,23 @@ _EMBEDDED_CONTROL = re.compile(b"[" + _EMBEDDED + b"]")
 _PARTIAL_CHARACTER = re.compile(
     rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 )
+
+
+class _Kind:
+    """Lines or moves: the sequences that a piece may hold, and how long it may be."""
+
+    def __init__(self, sequences: bytes, limit: int) -> None:
+        self.limit = limit
+        self.match = re.compile(rb"\x1b(?:%b)" % sequences).match
+        # Looking for ESC alone is several times faster, and most reads have no rare control.
+        self.find_other_escape = re.compile(rb"\x1b(?!%b)" % sequences).search
+        self.find_other_control = re.compile(
+            rb"[%b\x1b](?!(?<=\x1b)(?:%b))" % (_RARE_CONTROLS, sequences)
+        ).search
+
+
+_LINES = _Kind(_IN_LINE, MAX_LINES_PIECE)
+_MOVES = _Kind(_DRAWING, MAX_MOVES_PIECE)
 
 
 class Drawing(Protocol):
@@ -83,15 +95,14 @@ class Scanner:
     def step(self) -> None:
         """Hand on the next piece."""
         data, start = self._data, self._position
-        if data[start] == _ESCAPE and (self._oversized or _LINES.match(data, start)):
-            if self._oversized or not _MOVE.match(data, start):
-                self._sequence(data, start)
-            else:
-                self._drawing.take_moves(self._text(_MOVES, MAX_MOVES_PIECE))
+        if data[start] == _ESCAPE and (self._oversized or not _MOVES.match(data, start)):
+            self._sequence(data, start)
+        elif data[start] == _ESCAPE and not _LINES.match(data, start):
+            self._drawing.take_moves(self._text(_MOVES))
         elif self._has_rare and data[start] in _RARE_CONTROLS:
             self._advance(start + 1)
             self._commands.take_control(data[start : start + 1])
-        elif piece := self._text(_LINES, MAX_LINES_PIECE):
+        elif piece := self._text(_LINES):
             self._drawing.take_lines(piece)
 
     def _advance(self, position: int) -> None:
@@ -100,19 +111,15 @@ class Scanner:
         else:
             self._data, self._position, self.ready = b"", 0, False
 
-    def _text(self, stop: re.Pattern[bytes], limit: int) -> bytes:
-        """Take what comes before the next escape that `stop` matches, or the next rare control."""
+    def _text(self, kind: _Kind) -> bytes:
+        """Take what comes before the next control that is not of this kind."""
         data, start = self._data, self._position
-        end = window = min(start + limit, len(data))
-        position = data.find(_ESCAPE, start, end)
-        while position >= 0 and (match := stop.search(data, position, end)):
-            position = match.start()
-            if not _ends_link(data, start, position):
-                end = position
-                break
-            position += 2
-        position = start
-        while self._has_rare and (match := _RARE.search(data, position, end)):
+        end = window = min(start + kind.limit, len(data))
+        if self._has_rare:
+            find, position = kind.find_other_control, start
+        else:
+            find, position = kind.find_other_escape, data.find(_ESCAPE, start, end)
+        while position >= 0 and (match := find(data, position, end)):
             position = match.end()
             if not _ends_link(data, start, match.start()):
                 end = match.start()

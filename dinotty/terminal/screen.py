@@ -11,8 +11,8 @@ from dinotty.terminal.reflow import Reflowed, reflow
 from dinotty.terminal.row import Row
 
 ALTERNATE_MODES = frozenset({47, 1047, 1049})
-_COLUMNS, _ORIGIN, _AUTOWRAP, _SAVE_CURSOR = 3, 6, 7, 1048
-SCREEN_MODES = ALTERNATE_MODES | {_COLUMNS, _ORIGIN, _AUTOWRAP, _SAVE_CURSOR}
+_ORIGIN, _AUTOWRAP, _SAVE_CURSOR = 6, 7, 1048
+SCREEN_MODES = ALTERNATE_MODES | {_ORIGIN, _AUTOWRAP, _SAVE_CURSOR}
 
 # pyte's table is the Linux console's, which also turns "+,-.0" into arrows and a block.
 _LINE_DRAWING = charsets.LAT1_MAP[:0x5F] + charsets.VT100_MAP[0x5F:0x7F]
@@ -177,11 +177,6 @@ class Screen(Grid):
             self._switch(modes.DECAWM, on)
         elif number == _ORIGIN:
             self._switch(modes.DECOM, on)
-            self.cursor_position()
-        elif number == _COLUMNS:
-            # The pane decides the width, which leaves only the side effects of changing it.
-            self.margins = None
-            self.erase_in_display(2)
             self.cursor_position()
         else:
             saves = number in (_SAVE_CURSOR, 1049)

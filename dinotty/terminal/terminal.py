@@ -76,7 +76,8 @@ class Terminal:
         return self._controls.program_status
 
     def end_program(self) -> None:
-        """Drop the statuses that end with their program, and notify if that changes anything."""
+        """Take note that a command has ended, and notify if a status has ended with it."""
+        self._display.end_program()
         self._controls.end_program()
 
     def resize(self, cols: int, rows: int) -> None:

@@ -39,7 +39,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(display, "LONG_LINE", 8)
     monkeypatch.setattr(display, "LONG_MOVES", 8)
     monkeypatch.setattr(display, "STROKE_BATCH", 150)
-    monkeypatch.setattr(scanner, "MAX_MOVES_PIECE", 40)
+    monkeypatch.setattr(scanner._MOVES, "limit", 40)
 
 
 def random_size(random):
@@ -128,6 +128,25 @@ def test_a_dump_and_the_relay_after_it_rebuild_the_terminal(seed):
 def test_resizing_loses_no_text_and_leaves_stdout_as_written(seed):
     for number in range(ROUNDS):
         check_resize(Random(f"{seed} {number}"))
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        b"ba\r\r\r\rmcde\rb\r\x1b[K",
+        b"\r\x1b[K\rabc\r[\rK\r",
+        b"\r\x1b[44m\r\xc3\x1b[38;5;944m\r\r\x1b[2K\r\n",
+        b"xxxxxxxx\x1b[3J",
+        "\x1b[2G😀\x1b[2K0".encode(),
+        "\x1b[3m京\rx".encode(),
+    ],
+)
+def test_output_that_once_told_the_lanes_or_a_dump_apart(output):
+    for size in ((2, 1), (2, 6)):
+        data = b"\r\n" + output + b"\r\n" * 7 + output
+        fast, slow = Probe(*size, output=data), Probe(*size, output=data, fast_lane=False)
+        assert outcome(fast, [fast.transcript]) == outcome(slow, [slow.transcript])
+        assert appearance(Probe(*size, output=fast.dump())) == appearance(fast)
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)

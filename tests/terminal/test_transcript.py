@@ -51,6 +51,7 @@ CASES = {
     ),
     "the alternate screen": ("a\x1b[?1049h\x1b[2Jhidden\r\n\x1b[?1049lb", "ab"),
     "links and titles": ("\x1b]8;;http://x\x1b\\a\x1b]8;;\x07\x1b]0;t\x07\x07b", "ab"),
+    "tput init": ("a\r\n\x1b[!p\x1b[?3;4l\x1b[4l\x1b>b", "a\nb"),
     "a repeat": ("=\x1b[29b", "=" * 30),
 }
 
@@ -82,6 +83,14 @@ def test_a_transcript_runs_from_one_mark_to_the_next_within_a_read():
     for text in (b"one\r\n", b"1\btwo\r\n"):
         terminal.feed(b"$ \x1b]133;C;dinotty=s\x07%b\x1b]133;D;0;dinotty=s\x07" % text)
     assert [whole(transcript) for transcript in transcripts] == ["one\n", "two\n"]
+
+
+def test_a_command_that_ends_on_the_alternate_screen_does_not_hide_the_output_of_later_ones():
+    terminal = Probe(output="a\x1b[?1049hkilled")
+    terminal.end_program()
+    later = terminal.record()
+    terminal.write("b\x1b[?1049hvim\x1b[?1049lc")
+    assert (terminal.stdout(), whole(later)) == ("ac", "bc")
 
 
 def test_colours_are_kept_on_request_and_do_not_count_against_the_limit():
