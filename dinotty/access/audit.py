@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from dinotty.access.changes import Changes
 from dinotty.access.principal import Principal
 from dinotty.edited_file import FORMAT_VERSION
 from dinotty.errors import DinottyError
@@ -40,6 +41,7 @@ class AuditEntry(Struct):
 class AuditLog:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.additions = Changes()
         # A power cut can leave half a line, which must not spoil the next entry.
         with suppress(OSError), path.open("r+b") as file:
             file.seek(-1, os.SEEK_END)
@@ -59,6 +61,7 @@ class AuditLog:
             raise DinottyError(
                 f"cannot write the audit log {self.path}: {error.strerror}"
             ) from None
+        self.additions.announce()
         if size >= ROTATE_AT:
             with suppress(OSError):  # Windows renames no open file; the next entry tries again.
                 self._rotate()

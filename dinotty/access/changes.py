@@ -1,6 +1,7 @@
-"""Tells those who care that the switch or a credential may have changed."""
+"""Tells those who care that something may have changed."""
 
-from collections.abc import Callable, Iterator
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -19,3 +20,17 @@ class Changes:
             yield
         finally:
             self._listeners.remove(listener)
+
+    @contextmanager
+    def followed(self) -> Iterator[AsyncIterator[None]]:
+        """Gives a turn at once, and then one for however many changes came since the last."""
+        changed = asyncio.Event()
+
+        async def turns() -> AsyncIterator[None]:
+            while True:
+                changed.clear()
+                yield
+                await changed.wait()
+
+        with self.heard_by(changed.set):
+            yield turns()

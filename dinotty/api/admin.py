@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import AsyncIterator
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -138,6 +139,13 @@ async def list_audit(call: Call, request: ListAudit) -> AuditEntries:
     """List what agent and remote tokens have lately typed, created and closed."""
     audit = call.services.audit
     return AuditEntries(await asyncio.to_thread(audit.recent, request.limit), str(audit.path))
+
+
+@method("audit.watch", None, example={})
+async def watch_audit(call: Call, request: Request) -> AsyncIterator[Done]:
+    """Send an item now, and another whenever `audit.list` has something new."""
+    additions = call.cleanup.enter_context(call.services.audit.additions.followed())
+    return (Done() async for _ in additions)
 
 
 class ViewerLink(Struct):

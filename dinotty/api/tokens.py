@@ -1,6 +1,5 @@
 """The operator's methods for tokens."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator
 from typing import Annotated
@@ -161,17 +160,14 @@ class Access(Struct):
 async def watch_access(call: Call, request: Request) -> AsyncIterator[Access]:
     """Follow the switch and the agent tokens: their state now, and again after each change."""
     services = call.services
-    changed = asyncio.Event()
-    call.cleanup.enter_context(services.access_changes.heard_by(changed.set))
+    changes = call.cleanup.enter_context(services.access_changes.followed())
 
     async def states() -> AsyncIterator[Access]:
         told = None
-        while True:
-            changed.clear()
+        async for _ in changes:
             tokens = [_info(token) for token in services.tokens.live()]
             state = Access(services.settings.current.open_api.enabled, tokens)
             if state != told:
                 yield (told := state)
-            await changed.wait()
 
     return states()

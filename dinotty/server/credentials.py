@@ -1,5 +1,6 @@
 """Who sent an HTTP request, and whether another site's page could have made them send it."""
 
+import asyncio
 from enum import Flag, auto
 
 from aiohttp import web
@@ -11,6 +12,7 @@ from dinotty.api.services import Services
 from dinotty.errors import Forbidden, Unauthenticated
 from dinotty.server import wire
 from dinotty.server.bodies import read_body, reply
+from dinotty_platform.loopback_peer import is_another_users
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
@@ -63,8 +65,7 @@ class Credentials:
         """Trade the global token, or a one-time code, for the session cookie."""
         login = wire.convert(await read_body(request), Login)
         if login.code is not None:
-            if not self._services.sessions.redeem(login.code):
-                raise Unauthenticated("the code is wrong, used or expired")
+            await self._redeem(login.code, request)
         elif self._holder(login.token or _bearer(request) or "") is not GLOBAL:
             raise Forbidden("only the global token starts a session")
         response = reply(Done())
@@ -80,6 +81,14 @@ class Credentials:
         response = reply(Done())
         response.del_cookie(self.cookie_name)
         return response
+
+    async def _redeem(self, code: str, request: web.Request) -> None:
+        if not self._services.sessions.redeem(code):
+            raise Unauthenticated("the code is wrong, used or expired")
+        # On Linux, every user can read a link in the arguments of the browser that opens it.
+        peer, port = request.get_extra_info("peername"), self._services.addresses.port
+        if peer is None or await asyncio.to_thread(is_another_users, peer[1], port):
+            raise Forbidden("a link works only for the user who runs the daemon")
 
     def _holder(self, token: str) -> Principal:
         if digest(token) == self._global_hash:

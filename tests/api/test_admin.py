@@ -115,6 +115,15 @@ def test_what_an_agent_does_is_audited_and_what_the_operator_does_is_not(daemon)
     assert [each["action"] for each in listed] == [closed["action"], sent["action"]]
 
 
+def test_watching_the_audit_log_tells_when_to_list_it_again(daemon):
+    with daemon.connect() as control:
+        turns = control.subscribe("audit.watch")
+        next(turns)
+        daemon.ok("POST", "/api/tabs", token=daemon.agent_token("create"))
+        next(turns)
+        assert [each["action"] for each in control.call("audit.list")["entries"]] == ["tab.create"]
+
+
 def test_what_cannot_be_audited_does_not_happen(daemon):
     pane, token = daemon.open_pane(), daemon.agent_token("write")
     (daemon.home / "audit.log").mkdir()

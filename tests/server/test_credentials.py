@@ -1,7 +1,14 @@
 """The session cookie: how it is got, where it counts, and how it ends."""
 
+import json
+import os
+import subprocess
+
 import aiohttp
 import pytest
+
+from tests.harness.programs import need
+from tests.harness.systems import linux_only
 
 
 def log_in(daemon, body=None, **options):
@@ -31,6 +38,18 @@ def test_a_links_code_works_once(module_daemon):
     assert module_daemon.request("GET", "/api/tokens", token=code).status == 401
     assert log_in(module_daemon, {"code": code}, token=None).status == 200
     assert log_in(module_daemon, {"code": code}, token=None).status == 401
+
+
+@linux_only
+def test_a_links_code_is_of_no_use_to_another_user(module_daemon):
+    if os.geteuid():
+        pytest.skip("only root can act as another user")
+    body = {"code": module_daemon.call("viewer.link")["url"].partition("#code=")[2]}
+    curl = [need("curl"), "-qsi", f"{module_daemon.url}/api/auth", "-d", json.dumps(body)]
+    answer = subprocess.check_output(curl, user="nobody", env={}, cwd="/", text=True)
+    assert answer.startswith("HTTP/1.1 403")
+    assert "Set-Cookie" not in answer
+    assert log_in(module_daemon, body, token=None).status == 401
 
 
 def test_nothing_else_buys_a_cookie(module_daemon):

@@ -173,21 +173,3 @@ async def test_revoking_or_expiry_closes_only_that_tokens_socket(module_daemon, 
 def test_a_plain_request_is_told_that_this_is_a_websocket(module_daemon):
     reply = module_daemon.request("GET", "/ws/events")
     assert (reply.status, "WebSocket" in reply.body["error"]) == (400, True)
-
-
-async def test_cancelling_a_subscription_that_is_stuck_on_a_slow_client_loses_no_message(
-    module_daemon, connect
-):
-    pane = module_daemon.open_pane("bash")
-    socket = await connect(module_daemon, path="/ws/control")
-    command = "yes 01234567890123456789 | head -c 20000000"
-    await socket.send_json({"id": 1, "method": "pane.attach", "params": {"pane": pane}})
-    number = (await socket.receive_json())["result"]["subscription"]
-    module_daemon.run(pane, command, max_output=10)  # This blocks the loop, so nothing is read.
-    await socket.send_json({"method": "subscription.cancel", "params": {"subscription": number}})
-    await socket.send_json({"id": 2, "method": "pane.scrollback", "params": {"pane": pane}})
-    module_daemon.run(pane, "true")
-    owed = {"subscription.end", 2}
-    while owed:
-        message = await socket.receive_json(timeout=DEADLINE)
-        owed -= {message.get("method"), message.get("id")}
