@@ -1,0 +1,77 @@
+"""`dinotty` alone: the daemon with its saved tabs or one shell, the tray, and the viewer."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from dinotty.access.principal import OWNER
+from dinotty.api import admin, tabs
+from dinotty.api.dispatch import dispatch
+from dinotty.api.services import Services
+from dinotty.client.connection import connect
+from dinotty.errors import DinottyError, Unreachable
+from dinotty.server.daemon import Daemon, Options
+from dinotty.workspace.saved import remembered
+from dinotty_platform import desktop, event_loop, paths
+from dinotty_platform.environment import own_command
+
+# Seconds that the tray has to take its icon down.
+_TRAY_EXIT = 3
+
+
+def run_app(port: int | None, background: bool) -> int:
+    """With `background`, as at login, no browser is opened."""
+    with suppress(Unreachable), connect(paths.control_address(paths.home())) as running:
+        print(f"Dinotty is already running on {running.call('daemon.status')['url']}")
+        _offer_viewer(running.call("viewer.link")["url"], background)
+        return 0
+    try:
+        event_loop.run(_serve(port, background))
+    except DinottyError as error:
+        desktop.alert(str(error))
+        raise
+    return 0
+
+
+async def _serve(port: int | None, background: bool) -> None:
+    # The tray is waited for last, since it leaves when the daemon has.
+    async with AsyncExitStack() as after, Daemon(Options(port=port), _with_panes) as daemon:
+        daemon.take_over_process()
+        services = daemon.services
+        if desktop.has_display():
+            after.push_async_callback(_see_off, await desktop.start([*own_command(), "tray"]))
+        else:
+            print("There is no display, so there is no tray icon. Dinotty keeps serving.")
+        link = await dispatch(services, OWNER, admin.viewer_link, {})
+        await asyncio.to_thread(_offer_viewer, link.url, background)
+        print(_next_steps(enabled=services.settings.current.open_api.enabled), flush=True)
+        await daemon.stop_requested.wait()
+
+
+@asynccontextmanager
+async def _with_panes(services: Services) -> AsyncIterator[None]:
+    async with remembered(services.workspace, services.addresses.home / "workspace.json"):
+        if not services.workspace.panes:
+            await dispatch(services, OWNER, tabs.create_tab, {})
+        yield
+
+
+async def _see_off(tray: asyncio.subprocess.Process) -> None:
+    try:
+        await asyncio.wait_for(tray.wait(), _TRAY_EXIT)
+    except TimeoutError:
+        tray.kill()
+        await tray.wait()
+
+
+def _offer_viewer(link: str, background: bool) -> None:
+    """At login the output may go to a system log, which is no place for a way in."""
+    if not background and not desktop.open_url(link):
+        print(f"Watch and type in the viewer (this link works once): {link}")
+
+
+def _next_steps(*, enabled: bool) -> str:
+    steps = ["dinotty run -- echo hi"]
+    if not enabled:
+        steps.append("dinotty enable            # opens the HTTP API to tokens")
+    return "\n    ".join(["Try, in another terminal:", *steps])

@@ -1,0 +1,91 @@
+"""The tray's menu, as it follows from the daemon's state."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+from dinotty_platform.tray.base import SEPARATOR, Item
+
+Json = dict[str, Any]
+
+# A menu must fit on the screen. The viewer has the rest.
+_MAX_LINES = 12
+_MAX_TEXT = 60
+
+
+@dataclass(frozen=True)
+class State:
+    enabled: bool = False
+    tokens: tuple[Json, ...] = ()
+    panes: tuple[Json, ...] = ()
+    starts_at_login: bool = False
+
+    @property
+    def waiting(self) -> list[Json]:
+        return [pane for pane in self.panes if pane["input"]]
+
+    @property
+    def title(self) -> str:
+        note = "; a command is waiting for input" if self.waiting else ""
+        return f"Dinotty: the Open API is {'on' if self.enabled else 'off'}{note}"
+
+
+class Actions(Protocol):
+    def call(self, method: str, params: Json) -> None: ...
+    def open_viewer(self, view: str = "") -> None: ...
+    def show_pane(self, pane: str | None) -> None: ...
+    def start_at_login(self, enabled: bool) -> None: ...
+
+
+def menu(state: State, actions: Actions) -> list[Item]:
+    def call(method: str, params: Json) -> Callable[[], None]:
+        return partial(actions.call, method, params)
+
+    def waiting(pane: Json) -> Item:
+        what = "a secret" if pane["input"]["kind"] == "secret" else "input"
+        text = _line(f"Waiting for {what}: {pane['running']}")
+        return Item(text, partial(actions.show_pane, pane["pane"]))
+
+    def token(info: Json) -> Item:
+        revoke = Item("Revoke", call("token.revoke", {"token": info["id"]}))
+        return Item(
+            _line(info["name"]), children=[*map(Item, info["capabilities"]), SEPARATOR, revoke]
+        )
+
+    manage = Item("New token...", partial(actions.open_viewer, "tokens"))
+    switch = call("settings.update", {"openApi": {"enabled": not state.enabled}})
+    at_login = partial(actions.start_at_login, not state.starts_at_login)
+    running = [Item(_line(pane["running"])) for pane in state.panes if pane["running"] is not None]
+    # Unforced, the daemon refuses to stop if a command has begun since this menu was made.
+    stop = Item("Quit", call("daemon.stop", {}))
+    if running:
+        force = Item("End these commands and quit", call("daemon.stop", {"force": True}))
+        stop = Item(f"Quit ({len(running)} running)", children=_section(running, force))
+    return [
+        Item("Open API", switch, checked=state.enabled),
+        SEPARATOR,
+        *_section(
+            map(waiting, state.waiting), Item("Open viewer", actions.open_viewer, default=True)
+        ),
+        Item("New pane", partial(actions.show_pane, None)),
+        SEPARATOR,
+        Item("Agent tokens", children=_section(map(token, state.tokens), manage)),
+        Item("Audit log", partial(actions.open_viewer, "audit")),
+        SEPARATOR,
+        Item("Start at login", at_login, checked=state.starts_at_login),
+        stop,
+    ]
+
+
+def _section(items: Iterable[Item], after: Item) -> list[Item]:
+    lines = list(items)
+    if len(lines) > _MAX_LINES:
+        lines[_MAX_LINES:] = [Item(f"and {len(lines) - _MAX_LINES} more")]
+    return [*lines, SEPARATOR, after] if lines else [after]
+
+
+def _line(text: str) -> str:
+    """One short line with no control characters, which is never empty."""
+    line = " ".join("".join(each if each.isprintable() else " " for each in text).split()) or "..."
+    return line if len(line) <= _MAX_TEXT else f"{line[: _MAX_TEXT - 3]}..."

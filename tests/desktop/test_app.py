@@ -1,0 +1,61 @@
+"""`dinotty` with no verb, on a machine with no display."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness.daemon import until
+from tests.harness.desktop import start_app
+
+HEADLESS = {"DISPLAY": None, "WAYLAND_DISPLAY": None, "SSH_CONNECTION": "a test"}
+
+
+@pytest.fixture
+def app(make_daemon):
+    return start_app(make_daemon(env=HEADLESS, config=None, start=False))
+
+
+def labels(app):
+    tabs = app.call("tab.list")["tabs"]
+    return [[pane["label"] for pane in tab["panes"]] for tab in tabs]
+
+
+def test_it_serves_one_shell_and_says_what_to_do_next(app):
+    assert "no tray icon" in app.log
+    assert "dinotty enable" in app.log
+    code = re.search(r"/#code=(\S+)", app.log)[1]
+    assert app.request("POST", "/api/auth", {"code": code}, token=None).status == 200
+    assert app.request("GET", "/api/sessions").status == 403
+    app.switch(True)
+    (session,) = app.ok("GET", "/api/sessions")["sessions"]
+    assert app.run(session["pane_id"], "echo hi")["stdout"] == "hi\n"
+
+
+def test_a_second_start_offers_the_viewer_of_the_first(app):
+    command = [sys.executable, "-m", "dinotty"]
+    second = subprocess.run(command, env=app.env, capture_output=True, text=True, check=True)
+    assert f"{app.url}/#code=" in second.stdout
+    assert labels(app) == [[None]]
+
+
+def test_a_start_at_login_prints_no_way_in(make_daemon):
+    assert "code=" not in start_app(make_daemon(env=HEADLESS, start=False), "--background").log
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_a_restart_brings_back_the_panes_in_their_folders(app, tmp_path, ending):
+    trace = tmp_path / "trace"
+    app.call("pane.split", {"label": "side"})
+    app.call("pane.run", {"command": f"cd {tmp_path}"})
+    app.call("pane.run", {"command": "echo once >> trace"})
+    if ending == "kill":
+        saved = app.home / "workspace.json"
+        until(lambda: saved.exists() and tmp_path.name in saved.read_text())
+    before = trace.read_bytes()
+    getattr(app, ending)()
+    start_app(app)
+    assert labels(app) == [[None, "side"]]
+    assert app.call("pane.run", {"pane": "side", "command": "echo back"})["cwd"] == str(tmp_path)
+    assert trace.read_bytes() == before

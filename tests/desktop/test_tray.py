@@ -1,0 +1,105 @@
+"""The tray on a virtual X screen, in a real panel, worked by mouse and keyboard."""
+
+import sys
+
+import psutil
+import pytest
+
+from tests.harness.daemon import until
+from tests.harness.desktop import start_app, virtual_screen
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb and trayer")
+
+
+@pytest.fixture
+def screen():
+    with virtual_screen() as screen:
+        yield screen
+
+
+@pytest.fixture
+def opened(tmp_path):
+    """Where the stand-in for a browser writes the addresses that it is given."""
+    browser = tmp_path / "browser"
+    browser.write_text('#!/bin/sh\necho "$1" >> "$0.log"\n')
+    browser.chmod(0o700)
+    log = tmp_path / "browser.log"
+    log.touch()
+    return log
+
+
+@pytest.fixture
+def app(screen, make_daemon, opened):
+    env = {"DISPLAY": screen.display, "BROWSER": opened.with_suffix(""), "SHELL": "/bin/bash"}
+    return start_app(make_daemon(env=env, config=None, start=False))
+
+
+@pytest.fixture
+def panel(screen):
+    return screen.start_panel()
+
+
+def test_the_switch_opens_the_api_and_follows_the_setting(screen, panel, app):
+    assert app.request("GET", "/api/sessions").status == 403
+    menu = screen.open_menu()
+    screen.xdotool("mousemove", "--window", menu, 60, 18, "click", 1)
+    until(lambda: app.request("GET", "/api/sessions").status == 200)
+    until(lambda: screen.window("Open API is on$"))
+    app.switch(False)
+    until(lambda: screen.window("Open API is off$"))
+
+
+def test_it_opens_the_viewer_a_new_pane_and_the_audit_log(screen, panel, app, opened):
+    until(lambda: opened.read_text().startswith(f"{app.url}/#code="))
+    screen.choose("Down Down Down Return")
+    until(lambda: len(app.call("session.list")["sessions"]) == 2)
+    screen.choose("Up Up Up Return")
+    until(lambda: "&view=audit" in opened.read_text())
+
+
+def test_it_revokes_a_token(screen, panel, app):
+    app.agent_token("read")
+    app.switch(True)
+    until(lambda: screen.window("Open API is on$"))
+    screen.choose("Down Down Down Down Return Down Down Return Up Return")
+    until(lambda: app.call("token.list")["tokens"] == [])
+
+
+def test_it_sets_and_clears_the_start_at_login(screen, panel, app):
+    entry = app.user_home / ".config/autostart/dinotty.desktop"
+    screen.choose("Up Up Return")
+    until(lambda: entry.exists() and '"--background"' in entry.read_text())
+    screen.choose("Up Up Return")
+    until(lambda: not entry.exists())
+
+
+def test_quit_ends_a_running_command_only_when_told_to(screen, panel, app):
+    (tray,) = [
+        each for each in psutil.Process(app.process.pid).children() if "tray" in each.cmdline()
+    ]
+    app.call("pane.send", {"command": "read -s"})
+    until(lambda: screen.window("waiting for input$"))
+    screen.choose("Up Return Escape")
+    assert app.call("workspace.list")["activePane"]
+    screen.choose("Up Return Up Return")
+    assert app.process.wait(60) == 0
+    assert not tray.is_running()
+
+
+def test_without_a_panel_it_says_so_and_docks_in_each_that_comes(screen, app):
+    until(lambda: "There is no tray icon" in app.log)
+    assert app.call("pane.run", {"command": "echo hi"})["stdout"] == "hi\n"
+    first = screen.start_panel()
+    screen.choose("Down Return")
+    until(lambda: screen.window("Open API is on$"))
+    first.terminate()
+    until(lambda: not screen.window("^Dinotty: "))
+    screen.start_panel()
+    screen.choose("Down Return")
+    until(lambda: screen.window("Open API is off$"))
+
+
+def test_a_display_that_cannot_be_reached_costs_only_the_tray(make_daemon):
+    app = start_app(make_daemon(env={"DISPLAY": "unix:59999"}, start=False), "--background")
+    until(lambda: "There is no tray icon" in app.log)
+    assert app.request("GET", "/api/sessions").status == 200
