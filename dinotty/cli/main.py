@@ -1,5 +1,6 @@
 """The entry point of the `dinotty` command."""
 
+import os
 import sys
 
 from dinotty import __version__
@@ -10,6 +11,10 @@ from dinotty.errors import DinottyError
 
 
 def main() -> int:
+    # The daemon's socket would take a closed stream's number, and be sent what is printed.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if stream is None:
+            os.open(os.devnull, os.O_RDWR)
     try:
         return _run(sys.argv[1:])
     except DinottyError as error:

@@ -39,7 +39,7 @@ def of_error(error: DinottyError) -> int:
 def of_command(exit_code: int | None) -> int:
     """The status that stands for a command's own, with a note if it has none to pass on."""
     if exit_code is None or exit_code == -1:
-        output.note("The command's exit code is not known: its shell reported none.")
+        output.note("The command's exit code is not known.")
     elif exit_code < 0:
         output.note(f"The command's exit code is {exit_code}, which no exit status can hold.")
     else:

@@ -20,7 +20,7 @@ _TIMEOUT = Option("--timeout", "Give up with status 1. The command carries on.",
 _ON_INPUT = Option("--return-on-input", "Return with status 1 if the command asks for input.")
 _SINCE = Option("--since", "Start here, and not at the last input or run.", Value("CURSOR"))
 _ENV = Option("--env", "Set a variable. It may be repeated.", values.VARIABLE, repeats=True)
-_MAX_OUTPUT = Option("--max-output", "Print at most this many characters.", values.COUNT)
+_MAX_OUTPUT = Option("--max-output", "Print at most this many characters.", values.CHARACTERS)
 _PORT = Option(
     "--port", "The HTTP port; 0 takes a free one.", values.whole_number("N", 0, high=65535)
 )
@@ -375,7 +375,9 @@ _ACCESS = (
         "audit",
         "tokens.audit",
         "List what tokens have typed, created and closed, newest last.",
-        Option("--limit", "At most this many; by default 100.", values.COUNT),
+        Option(
+            "--limit", "At most this many; by default 100.", values.whole_number("N", 1, 10_000)
+        ),
         shared=CONNECTION,
         examples=["dinotty audit --limit 20"],
     ),

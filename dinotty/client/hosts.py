@@ -105,6 +105,7 @@ def read_token(file: File) -> str:
 def _verifying_context(ca: Path) -> ssl.SSLContext:
     """Trusts the file's certificates and no others. Each is loaded alone, to name a bad one."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # The CA need not be a root.
     text = read_text(ca)
     certificates = list(_CERTIFICATE.finditer(text))
     if not certificates:

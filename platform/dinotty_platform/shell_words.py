@@ -7,7 +7,6 @@ _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 _PLAIN_IN_POSIX = _PLAIN | frozenset("=:,+@")
 # PowerShell takes the curly ones for quotes too.
 _SINGLE_QUOTES = "'‘’‚‛"
-_CMD_SPECIAL = '^&|<>()"%!'
 
 
 def is_plain(word: str) -> bool:
@@ -44,6 +43,8 @@ def _for_powershell(word: str) -> str:
 def _for_cmd(word: str) -> str:
     from subprocess import list2cmdline
 
+    from dinotty_platform.pty.windows_quoting import NEEDS_CARET
+
     if "\n" in word or "\r" in word:
         raise ValueError("cmd cannot pass on an argument that holds a line break")
-    return list2cmdline([word]).translate({ord(each): f"^{each}" for each in _CMD_SPECIAL})
+    return NEEDS_CARET.sub(r"^\g<0>", list2cmdline([word]))

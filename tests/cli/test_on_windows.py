@@ -1,14 +1,15 @@
 """The main workflow over the named pipe, in cmd and PowerShell."""
 
 import json
+import subprocess
 import sys
 
 import pytest
 
-from tests.harness.cli import blocks, pane_info
+from tests.harness.cli import blocks, finish, pane_info
 from tests.harness.daemon import until
 from tests.harness.programs import need
-from tests.harness.systems import windows_only
+from tests.harness.systems import not_under_wine, windows_only
 
 pytestmark = windows_only
 
@@ -31,7 +32,8 @@ def test_running_the_tests_beside_you(cli, shell):
     # cmd has no way to tell the status of a command that was typed.
     status = cli("send", "--pane", pane, "--enter", "--wait", "--", command).status
     assert status == (1 if shell == "cmd" else 2)
-    assert cli.ok("block", "read", "--pane", pane, "--output") == "2 failed\n"
+    # It also puts an empty line before its prompt.
+    assert cli.ok("block", "read", "--pane", pane, "--output").rstrip("\n") == "2 failed"
     cli.ok("label", pane, "日本é")
     assert "日本é" in cli.ok("ls")
     cli.ok("close", "--pane", "日本É")
@@ -82,6 +84,7 @@ def test_attaching_and_detaching(cli):
     assert daemon.run(terminal, "echo back")["stdout"] == "back\n"
 
 
+@not_under_wine("ends a program on Ctrl+C without running its handler")
 def test_ctrl_c_interrupts_the_command(cli):
     daemon = cli.daemon
     pane, terminal = daemon.open_pane("pwsh", cols=WIDE), daemon.open_pane("pwsh", cols=WIDE)
@@ -90,3 +93,18 @@ def test_ctrl_c_interrupts_the_command(cli):
     daemon.until_on_screen(terminal, "42666")
     daemon.type(terminal, "\x03")
     until(lambda: blocks(daemon, pane)[0]["state"] == "finished")
+
+
+def test_the_signal_of_ctrl_c_is_forwarded_while_the_pipe_is_being_read(cli):
+    pane = cli.daemon.open_pane("pwsh", cols=WIDE)
+    code = (
+        "import signal, sys, threading; from dinotty.cli.main import main; "
+        "threading.Thread(target=lambda: input() and signal.raise_signal(signal.SIGINT)).start(); "
+        "main()"
+    )
+    argv = [sys.executable, "-c", code, "run", "'up'; Start-Sleep 1000"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(argv, env=cli.env, **pipes) as process:
+        assert process.stdout.readline() == b"up\n"
+        assert "Error" not in finish(process, b"now\n").err
+    assert blocks(cli.daemon, pane)[0]["state"] == "finished"

@@ -186,3 +186,22 @@ def test_a_daemon_that_goes_away_is_an_error(cli, daemon):
 def test_text_that_is_not_utf8_is_refused(cli, pane):
     assert "not UTF-8" in cli.fails(1, "run", "echo \udce9")
     assert "not UTF-8" in cli.fails(1, "run", "-", input=b"echo \xe9")
+
+
+def test_output_for_a_closed_stream_is_not_sent_to_the_daemon(cli, pane):
+    request = json.dumps({"method": "label.set", "params": {"target": pane, "label": "sent"}})
+    (cli.daemon.user_home / "request").write_text(f"{request}\n")
+    caller = cli.daemon.open_pane()
+    assert cli.daemon.run(caller, f"dinotty run --pane {pane} cat request >&-")["exit_code"] == 0
+    assert "sent" not in cli.ok("ls")
+
+
+def test_a_person_is_told_why_the_command_waits_and_can_withdraw_it(cli, pane):
+    cli.ok("send", "--enter", "sleep 1000")
+    user = cli.daemon.open_pane()
+    cli.ok("send", "--enter", f"dinotty run --pane {pane} echo late")
+    cli.daemon.until_on_screen(user, "The pane is busy")
+    assert cli("send", "--key", "C-c", "--wait").status == 130
+    cli.ok("interrupt", "--pane", pane)
+    cli.ok("run", "--pane", pane, "true")
+    assert [block["command"] for block in blocks(cli.daemon, pane)] == ["true", "sleep 1000"]

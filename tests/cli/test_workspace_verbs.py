@@ -123,3 +123,10 @@ def test_labels_cannot_disturb_the_readers_terminal(cli, pane, form):
 def test_output_is_utf8_whatever_the_locale(cli, pane):
     cli.daemon.call("label.set", {"target": pane, "label": "日本é"})
     assert "日本é" in cli.ok("ls", env={"PYTHONIOENCODING": "ascii", "LC_ALL": "POSIX"})
+
+
+@posix_only
+def test_a_shell_finds_its_surroundings_in_four_variables(cli):
+    opened = cli.json("new", "--shell", "sh")
+    seen = cli.ok("run", "echo $DINOTTY_PANE $DINOTTY_TAB $DINOTTY_WINDOW $DINOTTY_DAEMON").split()
+    assert seen == [opened["pane"], opened["tab"], opened["window"], cli.daemon.address]

@@ -14,7 +14,8 @@ from tests.harness.cli import Cli
 from tests.harness.daemon import DEADLINE
 from tests.harness.systems import posix_only
 
-CA = trustme.CA()
+# An intermediate one, whose root the client never sees.
+CA = trustme.CA().create_child_ca()
 LEAF = CA.issue_cert("127.0.0.1")
 PEM = CA.cert_pem.bytes()
 TOKENS = {"all": ["read", "screen", "input", "write"], "lister": ["read"], "typist": ["input"]}

@@ -6,13 +6,16 @@ from dinotty.cli import output, own_pane, statuses
 from dinotty.cli.deadline import Deadline
 from dinotty.cli.invocation import Invocation, read_standard_input
 from dinotty.cli.live_output import LiveOutput
-from dinotty.errors import InvalidRequest
+from dinotty.errors import Forbidden, InvalidRequest
 from dinotty_platform import shell_words
 from dinotty_platform.console.interrupts import on_interrupt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# Milliseconds that a person may wait for a busy pane before being told why.
+_SILENT_WAIT = 1000
 
 
 def run(cli: Invocation) -> int:
@@ -24,6 +27,8 @@ def run(cli: Invocation) -> int:
     }
     own_pane.refuse_to_wait_on_itself(cli)
     deadline = Deadline(cli["--timeout"])
+    if output.is_terminal(output.STDERR):
+        _note_if_busy(cli, deadline)
     if cli["--json"] or cli["--max-output"] or cli["--return-on-input"]:
         from dinotty.cli.verbs.run_whole import run_whole
 
@@ -41,6 +46,16 @@ def _command(cli: Invocation) -> str:
         return shell_words.join(words, cli.call("pane.get", pane=cli.pane)["shellType"])
     except ValueError as error:
         raise InvalidRequest(str(error)) from None
+
+
+def _note_if_busy(cli: Invocation, deadline: Deadline) -> None:
+    patience = min(_SILENT_WAIT, deadline.next_call // 2 + 1)
+    try:
+        waited = cli.call("pane.wait", pane=cli.pane, prompt=True, timeout=patience)
+    except Forbidden:
+        return
+    if waited["reason"] == "timeout":
+        output.note("The pane is busy. The command waits its turn; Ctrl+C withdraws it.")
 
 
 class _StreamedRun:
@@ -62,7 +77,7 @@ class _StreamedRun:
     def follow(self) -> int:
         on_interrupt(self._interrupt)
         try:
-            exit_code = self._print_output()
+            block = self._print_output()
         except output.ReaderGone:
             # As in any pipeline, the writer stops when the reader does.
             self._items.close()
@@ -71,11 +86,14 @@ class _StreamedRun:
         except (TimeoutError, KeyboardInterrupt):
             output.note(f"The command carries on: dinotty wait {output.short(self._block)}")
             raise
-        if exit_code is None and self._interrupted:
+        if block["state"] == "running":
+            output.note("\nThe program is at a prompt of its own, where the pane's next runs go.")
+        if block["exitCode"] is None and self._interrupted:
             return statuses.INTERRUPTED
-        return statuses.of_command(exit_code)
+        return statuses.of_command(block["exitCode"])
 
-    def _print_output(self) -> int | None:
+    def _print_output(self) -> dict[str, Any]:
+        """Returns the block, once its output is over."""
         live = LiveOutput()
         try:
             while not (item := self._items.next(self._deadline.remaining))["finished"]:
@@ -87,8 +105,7 @@ class _StreamedRun:
                     raise TimeoutError
         finally:
             live.flush()
-        exit_code: int | None = item["finished"]["exitCode"]
-        return exit_code
+        return dict(item["finished"])
 
     def _interrupt(self) -> None:
         """Ctrl+C goes to the command. A second one does too, and leaves the command to itself."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from dinotty.cli import output
 from dinotty.cli.deadline import Deadline
 from dinotty.cli.invocation import Invocation
@@ -14,23 +16,25 @@ if TYPE_CHECKING:
 
 def run_whole(cli: Invocation, request: dict[str, Any], deadline: Deadline) -> int:
     wishes = {"maxOutput": cli["--max-output"], "returnOnInput": cli["--return-on-input"]}
+    asked_at = time.monotonic()
     try:
         outcome = cli.call("pane.run", **request, **wishes, timeout=deadline.next_call)
         while outcome["method"] == "timeout" and not deadline.passed:
             block = outcome["block"]
             outcome = cli.call("block.wait", block=block, **wishes, timeout=deadline.next_call)
     except KeyboardInterrupt:
-        _interrupt_if_begun(cli, request["command"])
+        _interrupt_if_begun(cli, request["command"], asked_at)
         raise
     if not cli.printed_json(outcome):
         _print(outcome)
     return status_of(outcome)
 
 
-def _interrupt_if_begun(cli: Invocation, command: str) -> None:
+def _interrupt_if_begun(cli: Invocation, command: str, asked_at: float) -> None:
     """The run may still have been queued behind another's, which must be left alone."""
     for block in cli.call("block.list", pane=cli.pane, limit=1)["blocks"]:
-        if block["command"] == command:
+        is_newer = block["durationMs"] <= (time.monotonic() - asked_at) * 1000 + 1
+        if is_newer and block["command"] == command:
             cli.call("block.interrupt", block=block["id"])
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dinotty.cli import output, own_pane, statuses
-from dinotty.cli.deadline import Deadline
+from dinotty.cli.deadline import LONGEST_CALL_MS, Deadline
 from dinotty.cli.invocation import Invocation
 from dinotty.cli.statuses import UsageError
 from dinotty.errors import DinottyError
@@ -22,6 +22,8 @@ def wait(cli: Invocation) -> int:
         raise UsageError(f"BLOCK and {conditions[0]} exclude each other")
     if cli["--screen"] and not {"--text", "--regex"} & set(conditions):
         raise UsageError("--screen goes with --text or --regex")
+    if (cli["--quiet"] or 0) * 1000 >= LONGEST_CALL_MS:
+        raise UsageError("--quiet needs less than an hour")
     deadline = Deadline(cli["--timeout"])
     if cli["BLOCK"] is None and set(conditions) <= {"--prompt"}:
         own_pane.refuse_to_wait_on_itself(cli)
