@@ -28,6 +28,7 @@ def test_text_means_what_it_would_in_a_script(open_shell, name):
         "echo $(echo a # note\n)": "a\n",
         "printf %s 'a\x01\x7f\x1bb' | wc -c | tr -d ' '": "5\n",
     }.items():
+        shell.run("false")
         assert shell.run(command) == (0, stdout), command
     assert shell.run("echo a \\")[0] != -1
     assert shell.output("echo next") == "next\n"

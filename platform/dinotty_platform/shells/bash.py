@@ -22,11 +22,12 @@ class Bash(KeyboundInjector):
         "function": re.compile(r"\( *\)|function "),
         "errtrace": re.compile(r"set( +-[a-zA-Z]+| +[a-z]+){0,8} +-[a-zA-Z]*(E|o +errtrace)"),
         "alias": re.compile(r"alias "),
+        "trap": re.compile(r"trap"),
         "jobs": re.compile(r"jobs|wait"),
     }
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self.install("editor.bash", "job.bash", "errexit.bash", "evaluate.bash")
+        self.install("editor.bash", "job.bash", "errexit.bash")
         # A real login shell would ignore --rcfile, so the script reads the profile itself.
         rc = self.install_first("hooks.bash", "hooks.bash", login="yes" if LOGIN_SHELLS else "")
         return Launch([self.program, "--rcfile", rc.as_posix(), "-i"], env)

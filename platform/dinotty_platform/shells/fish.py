@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
-from dinotty_platform.shells.keybound import LOGIN_SHELLS, KeyboundInjector
+from dinotty_platform.shells.keybound import BLANK, LOGIN_SHELLS, KeyboundInjector
 
 
 class Fish(KeyboundInjector):
     """fish 3.4 and newer."""
 
     hints: ClassVar = {
-        "blank": re.compile(r"\A\s*\Z"),
+        "blank": BLANK,
         "controls": re.compile(r"[\x01-\x08\x0b-\x1f\x7f-\x9f]"),
-        "continued": re.compile(r"\\\s*\Z"),
+        "continued": re.compile(r"\\\s*+\Z"),
     }
 
     def launch(self, env: Mapping[str, str]) -> Launch:

@@ -22,6 +22,8 @@ IDLE_KEY = b"\x1e"
 # 64 KiB that the terminal allows an escape sequence.
 MAX_TYPED_CHARACTERS = 5000
 
+# Finds text with nothing but comments, after which zsh and fish would keep the last status.
+BLANK = re.compile(r"\A(?:\s|#.*+)*+\Z")
 # Finds where bash or zsh is told to run code that is not in the job's own text.
 READS_CODE = r"source |eval |(?<![^\s;&|({])\. "
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells.keybound import (
+    BLANK,
     LOGIN_SHELLS,
     READS_CODE,
     KeyboundInjector,
@@ -17,6 +18,7 @@ class Zsh(KeyboundInjector):
     """zsh 5.3 and newer."""
 
     hints: ClassVar = {
+        "blank": BLANK,
         "errexit": re.compile(r"set +[-+][-a-zA-Z ]{0,40}e|(?i:err_?exit)"),
         "source": re.compile(READS_CODE),
         # A later line may use the alias.

@@ -7,9 +7,10 @@
 __dinotty_line='' __dinotty_point=0 # the half-typed line that a job has set aside
 __dinotty_at_prompt=                # before 4.4: no command has begun since the prompt
 
-# The run key sets __dinotty_keyed, which spares a job the fork.
+# The run key sets __dinotty_keyed, which spares a job the fork. Unlike `$(`, backquotes are not
+# parsed until they are needed.
 __dinotty_ps0_tail='${__dinotty_mark+${__dinotty_keyed-${__dinotty_open=}'
-__dinotty_ps0_tail+='$({ __dinotty_mark_typed || \builtin :; } 2>/dev/null)}}'
+__dinotty_ps0_tail+='`{ __dinotty_mark_typed || builtin :; } 2>/dev/null`}}'
 __dinotty_debug_head='{ __dinotty_before_command "$_" && \builtin : "$_"; } 9>&1 >/dev/null 2>&1'$'\n'
 __dinotty_debug_trap=$__dinotty_debug_head
 
@@ -20,7 +21,7 @@ __dinotty_bind_keys() {
   for map in emacs vi-insert vi-command; do
     builtin bind -m "$map" '"\036": set-mark'
     if ((__dinotty_version >= 404)); then
-      builtin bind -m "$map" -x '"\e[91~": { __dinotty_run_key; } >/dev/null 2>&1'
+      builtin bind -m "$map" -x '"\e[91~": { __dinotty_run_key; } 2>/dev/null'
       builtin bind -m "$map" -x '"\e[23;8~": { __dinotty_resume_key; } >/dev/null 2>&1'
       builtin bind -m "$map" '"\e[90~": accept-line' '"\e[24;8~": "\e[91~\e[90~"'
     else
@@ -36,12 +37,8 @@ __dinotty_bind_keys() {
 
 __dinotty_hook_editor() {
   [[ -o emacs || -o vi ]] || __dinotty_bind_keys
-  if ((__dinotty_version >= 501)); then
-    __dinotty_history_before=${HISTCMD-}
-  else
-    # Here HISTCMD is always 1 inside a hook.
-    HISTTIMEFORMAT='' builtin history 1 >|"$__dinotty_folder/history"
-  fi
+  # In older versions HISTCMD is always 1 inside a hook.
+  ((__dinotty_version >= 501)) || HISTTIMEFORMAT='' builtin history 1 >|"$__dinotty_folder/history"
   if ((__dinotty_version >= 404)); then
     [[ ${PS0-} == *"$__dinotty_ps0_tail" ]] || PS0=${PS0:+${PS0//"$__dinotty_ps0_tail"}}$__dinotty_ps0_tail
   else

@@ -14,14 +14,10 @@ __dinotty_error_trap+=' \builtin eval -- "$__dinotty_user_error_trap";'
 __dinotty_error_trap+=' { __dinotty_carries_on "$_"; } >/dev/null 2>&1 ||'
 __dinotty_error_trap+=' \builtin "$__dinotty_leave" "$__dinotty_failure"'
 
+# With errexit in force, an unset variable or a syntax error ends the shell past any trap, and under
+# `command . FILE &&` it never is in force. That is not for every job, because it also holds for a
+# script without a `#!` line that the job runs.
 __dinotty_prepare_errexit() {
-  __dinotty_failure='' __dinotty_errtrace='' __dinotty_trap_depth=0 __dinotty_caller=builtin
-  [[ ! -o errtrace && $__dinotty_hints != *errtrace* ]] || __dinotty_errtrace=yes
-  builtin set -E
-  [[ $__dinotty_hints$__dinotty_held$__dinotty_has_strict_code || -o nounset ]] || builtin return 0
-  # With errexit in force, an unset variable or a syntax error ends the shell past any trap, and
-  # under `command . FILE &&` it never is in force. That is not for every job, because it also holds
-  # for a script without a `#!` line that the job runs.
   [[ $__dinotty_hints != *strict*function* ]] || __dinotty_has_strict_code=yes
   [[ $__dinotty_held != *e* && $__dinotty_hints != *strict* && ! $__dinotty_has_strict_code ]] ||
     __dinotty_caller='command'
@@ -42,7 +38,14 @@ __dinotty_parses() {
 }
 
 __dinotty_watch_errors() {
+  __dinotty_failure='' __dinotty_errtrace='' __dinotty_trap_depth=0
+  [[ ! -o errtrace && $__dinotty_hints != *errtrace* ]] || __dinotty_errtrace=yes
+  builtin set -E
   builtin trap -- "$__dinotty_error_trap" ERR
+  [[ $__dinotty_caller == builtin && $__dinotty_hints != *trap* ]] || __dinotty_stand_in_for_trap
+}
+
+__dinotty_stand_in_for_trap() {
   # POSIX mode allows no function of this name.
   [[ -o posix ]] || function trap {
     __dinotty_trap "$@" || builtin return
@@ -54,8 +57,11 @@ __dinotty_watch_errors() {
 __dinotty_unwatch_errors() {
   builtin unset -f trap
   # Without errtrace, a function can ignore its caller's ERR trap but not remove it.
-  builtin trap -- "$__dinotty_user_error_trap" ERR
-  [[ $__dinotty_user_error_trap || ! -o errtrace ]] || builtin trap - ERR
+  if [[ -o errtrace ]]; then
+    builtin trap -- "${__dinotty_user_error_trap:--}" ERR
+  else
+    builtin trap -- "$__dinotty_user_error_trap" ERR
+  fi
   [[ $__dinotty_errtrace ]] || builtin set +E
 }
 

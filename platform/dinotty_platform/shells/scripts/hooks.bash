@@ -15,6 +15,8 @@ __dinotty_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __dinotty_reported=      # D has been sent for the coming prompt
 __dinotty_held=          # letters of the user's options that are off for now
 __dinotty_traps_stale=1  # a typed command may have changed the user's traps
+# As they were when last seen to, which spares most prompts the work.
+__dinotty_known_pwd='' __dinotty_encoded_pwd='' __dinotty_known_hooks='' __dinotty_known_prompts=''
 
 # Prompts name these variables and never hold the secret, as they may be exported. No variable
 # holds a whole mark, as they may be printed.
@@ -30,9 +32,9 @@ __dinotty_ps2_head='${__dinotty_mark+${__dinotty_mark}A;k=s$__dinotty_close}'
 __dinotty_prompt_tail='${__dinotty_mark+${__dinotty_mark}B$__dinotty_close_and_save_cursor}'
 
 __dinotty_first_hook='{ __dinotty_before_prompt && \builtin :; } >/dev/null 2>&1'
-# A function sees none of its caller's traps. Readline reads stdin, and draws on stderr.
-__dinotty_last_hook='{ __dinotty_late_status=$?; } 2>/dev/null
-[[ -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
+__dinotty_last_hook='__dinotty_all_in_place || \builtin eval "$__dinotty_rehook"'
+# Readline reads stdin, and draws on stderr. A function sees none of its caller's traps.
+__dinotty_rehook='[[ -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
 { [[ ! $__dinotty_traps_stale ]] || \builtin trap -p DEBUG ERR >|"$__dinotty_folder/traps"
 __dinotty_after_hooks || \builtin trap -- "$__dinotty_debug_trap" DEBUG; } >/dev/null 2>&1'
 
@@ -62,10 +64,13 @@ __dinotty_release_options() {
 
 # Sends D with the status $1.
 __dinotty_report() {
-  __dinotty_hold_options
+  [[ $- != *[aevx]* ]] || __dinotty_hold_options
   if [[ $__dinotty_job ]]; then __dinotty_end_job; else __dinotty_traps_stale=1; fi
-  __dinotty_encode "${PWD-}"
-  builtin printf '\e]133;D;%s;cwd=%s%s' "$1" "$__dinotty_encoded" "$__dinotty_seal" >/dev/tty
+  if [[ ${PWD-} != "$__dinotty_known_pwd" ]]; then
+    __dinotty_encode "${PWD-}"
+    __dinotty_known_pwd=${PWD-} __dinotty_encoded_pwd=$__dinotty_encoded
+  fi
+  builtin printf '\e]133;D;%s;cwd=%s%s' "$1" "$__dinotty_encoded_pwd" "$__dinotty_seal" >/dev/tty
   builtin unset __dinotty_open __dinotty_keyed
   __dinotty_reported=yes
 }
@@ -74,6 +79,13 @@ __dinotty_before_prompt() {
   __dinotty_status=$?
   [[ $__dinotty_reported ]] || __dinotty_report "$__dinotty_status"
   builtin return "$__dinotty_status"
+}
+
+__dinotty_all_in_place() {
+  __dinotty_late_status=$? __dinotty_reported='' __dinotty_history_before=${HISTCMD-}
+  [[ ! $__dinotty_traps_stale${__dinotty_open+set}${__dinotty_held//e} && -t 0 && -t 2 &&
+    (-o emacs || -o vi) && ${PS0-}${PS1-}${PS2-} == "$__dinotty_known_prompts" ]] &&
+    builtin shopt -q promptvars
 }
 
 # Fails if the DEBUG trap is to be set, which a function cannot do in bash 3.2.
@@ -91,6 +103,9 @@ __dinotty_after_hooks() {
   [[ ${PS2-} == "$__dinotty_ps2_head"*"$__dinotty_prompt_tail" ]] ||
     __dinotty_wrap_prompt PS2 "$__dinotty_ps2_head"
   __dinotty_hook_editor
+  # Older versions have work to do at every prompt.
+  ((__dinotty_version < 501)) || __dinotty_known_prompts=${PS0-}$PS1$PS2
+  __dinotty_known_hooks=${PROMPT_COMMAND[*]}
   # errexit stays off at the prompt, where it would end the shell at a person's first typo.
   [[ ! $__dinotty_held ]] || __dinotty_release_options avx
   ((__dinotty_version >= 404))
@@ -123,7 +138,7 @@ __dinotty_hook_prompt() {
     PROMPT_COMMAND=$__dinotty_first_hook$'\n'${PROMPT_COMMAND-}
   if ((__dinotty_version < 501)); then
     [[ $PROMPT_COMMAND != *"$__dinotty_last_hook" ]] || builtin return 0
-    PROMPT_COMMAND+=$'\n'$__dinotty_last_hook
+    PROMPT_COMMAND=${PROMPT_COMMAND//"$__dinotty_last_hook"/builtin :}$'\n'$__dinotty_last_hook
   else
     # As an element of its own, it outlives `PROMPT_COMMAND=theme`.
     [[ ${PROMPT_COMMAND[*]: -1} != "$__dinotty_last_hook" ]] || builtin return 0

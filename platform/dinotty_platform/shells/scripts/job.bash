@@ -5,39 +5,47 @@ __dinotty_job=      # the number of the job that is running
 __dinotty_last_job= # the number of the last job that began
 __dinotty_undo=     # code that takes back the job's cwd and env
 
-__dinotty_trigger='{ { __dinotty_begin; } >/dev/null 2>&1 &&
-"$__dinotty_caller" . "$__dinotty_folder/evaluate.bash" && { \builtin :; } >/dev/null 2>&1
+# The prompt saved the cursor where it ended. Going down and up again from there finds the prompt's
+# row whether or not Enter has scrolled the screen.
+__dinotty_erase_trigger=$'\e8\e[B\e[A\e[J'
+
+# Sourcing makes `return` work and keeps `exit` and `&` quiet. eval keeps the file's name out of
+# errors, and counts lines from its own, so the file has only one. An empty loop does nothing, like
+# `:`, and no trace or trap sees it.
+builtin printf '%s ' '__dinotty_start && \builtin :;' \
+  '\builtin eval -- "$__dinotty_text" && for _ in; do :; done' >|"$__dinotty_folder/evaluate"
+__dinotty_trigger='{ { __dinotty_begin; } 2>/dev/null &&
+"$__dinotty_caller" . "$__dinotty_folder/evaluate" && for _ in; do :; done
 { __dinotty_finish && \builtin :; } >/dev/null 2>&1; }'
 
 # Succeeds if there is a job to run.
 __dinotty_begin() {
-  __dinotty_status=$? __dinotty_staged=
+  __dinotty_status=$? __dinotty_staged='' __dinotty_caller=builtin
   [[ ! $__dinotty_job ]] || __dinotty_end_job
-  __dinotty_hold_options
+  [[ $- != *[aevx]* ]] || __dinotty_hold_options
   builtin unalias _dy
   builtin . "$__dinotty_folder/job"
   if [[ ! $__dinotty_staged || $__dinotty_staged == "$__dinotty_last_job" ]]; then
-    __dinotty_forget_trigger
-    __dinotty_show '' >/dev/tty
+    __dinotty_skip
     builtin return 1
   fi
   __dinotty_job=$__dinotty_staged __dinotty_last_job=$__dinotty_staged __dinotty_open=
   # The entry takes the trigger's place by itself, but not from inside an eval.
   [[ $__dinotty_entry ]] && builtin shopt -q expand_aliases || __dinotty_forget_trigger
   [[ ! -o history || ! $__dinotty_entry ]] || builtin history -s -- "$__dinotty_entry"
-  __dinotty_prepare_errexit
+  [[ ! $__dinotty_hints$__dinotty_held$__dinotty_has_strict_code && ! -o nounset ]] ||
+    __dinotty_prepare_errexit
+}
+
+__dinotty_skip() {
+  __dinotty_forget_trigger
+  builtin printf '%s\n' "$__dinotty_erase_trigger" >/dev/tty
 }
 
 __dinotty_forget_trigger() {
   builtin local number line
   IFS=' ' builtin read -r number line <<<"$(HISTTIMEFORMAT='' builtin history 1)"
   [[ $line != _dy && $line != *'# _dy' ]] || builtin history -d "$number"
-}
-
-# Writes $1 over the trigger. The prompt saved the cursor where it ended. Going down and up again
-# from there finds the prompt's row whether or not Enter has scrolled the screen.
-__dinotty_show() {
-  builtin printf '\e8\e[B\e[A\e[J%s\n' "$1"
 }
 
 # A script's `wait` says nothing of the jobs that end.
@@ -75,21 +83,23 @@ __dinotty_remember() {
 # The last step before the job's text. Leaves $? as it was at the prompt.
 __dinotty_start() {
   {
-    __dinotty_show "$__dinotty_shown"
+    builtin printf '%s%s\n' "$__dinotty_erase_trigger" "$__dinotty_shown"
     # News of background jobs would land in the output, but once told it they cannot be waited for.
     if [[ $__dinotty_hints == *jobs* ]]; then __dinotty_quieten_wait; else builtin jobs -n; fi
     builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_seal"
   } >/dev/tty
-  [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope 2>/dev/tty ||
+  [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope ||
     __dinotty_text='\builtin false'
   __dinotty_watch_errors
-  if [[ $__dinotty_held ]]; then
-    # Tracing resumes inside the eval, or the eval itself would be traced.
-    [[ $__dinotty_held != *[vx]* ]] ||
-      __dinotty_text='{ __dinotty_trace && \builtin :; } >/dev/null 2>&1'$'\n'$__dinotty_text
-    __dinotty_release_options ae
-  fi
+  [[ ! $__dinotty_held ]] || __dinotty_release_for_job
   builtin return "$__dinotty_status"
+}
+
+__dinotty_release_for_job() {
+  # Tracing resumes inside the eval, or the eval itself would be traced.
+  [[ $__dinotty_held != *[vx]* ]] ||
+    __dinotty_text='{ __dinotty_trace && \builtin :; } >/dev/null 2>&1'$'\n'$__dinotty_text
+  __dinotty_release_options ae
 }
 
 __dinotty_trace() {
@@ -99,10 +109,10 @@ __dinotty_trace() {
 
 # Follows the job unless Ctrl-C has ended it, and leaves $? to the user's prompt hooks.
 __dinotty_finish() {
-  builtin local __dinotty_result="$?"
+  __dinotty_result=$?
   [[ $__dinotty_job ]] || builtin return "$__dinotty_status"
   __dinotty_report "$__dinotty_result"
-  __dinotty_hook_prompt
+  [[ ${PROMPT_COMMAND[*]-} == "$__dinotty_known_hooks" ]] || __dinotty_hook_prompt
   builtin return "$__dinotty_result"
 }
 

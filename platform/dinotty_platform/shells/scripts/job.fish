@@ -76,6 +76,7 @@ end
 
 # The leading space keeps the line out of the history, and its own row makes it easy to erase.
 function __dinotty_enter_eval
+    string match --quiet '*blank*' -- $__dinotty_hints; and set -g __dinotty_text 'builtin true'
     commandline --replace -- ' '\n'eval $__dinotty_text'
 end
 

@@ -19,7 +19,9 @@ __dinotty_run_key() {{
 # The job's text becomes the alias. Under eval or source, the first `&` would not start job %1.
 __dinotty_define_trigger() {
   local body=$__dinotty_text
-  if [[ $__dinotty_hints == *alias* ]]; then
+  if [[ $__dinotty_hints == *blank* ]]; then
+    body='\builtin :'
+  elif [[ $__dinotty_hints == *alias* ]]; then
     # Only source parses line by line, so that a line can use the alias that another defines.
     body='\builtin source /dev/fd/8 8<<<"$__dinotty_text"'
   elif ! __dinotty_parses "$body"; then
@@ -78,7 +80,7 @@ __dinotty_for_job() {
 __dinotty_begin() {
   __dinotty_status=$?
   builtin unsetopt localoptions
-  __dinotty_announce >>/dev/tty 2>&1
+  __dinotty_announce >>/dev/tty
   __dinotty_begin_command
   if [[ -n $__dinotty_cwd${__dinotty_env[*]} ]]; then
     __dinotty_enter_scope || __dinotty_abort
