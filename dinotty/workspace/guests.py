@@ -101,10 +101,9 @@ class Guests:
             run = ShellRun(job, block, prompt, draft)
             pane.write(run.keys)
             pane.history.note_input(run.shown)
-            self._cover = run.cover
+            self._cover, self._probe, self._dialect = run.cover, None, None
         self._finder.on_job_start(job.command)
         self._set_aside[run] = self._set_aside.pop(None, "") + draft
-        self._probe = self._dialect = None
         self._runs.append(run)
         pane.history.add(block)
         self._lookout.alert()

@@ -22,6 +22,8 @@ _QUIET = 0.05
 _DOUBTFUL_QUIET = 0.25
 # How many rows, down to the cursor's, may hold a menu.
 _MENU_ROWS = 12
+# Scripts pause with these.
+_NEVER_READ = frozenset({"sleep", "ping"})
 
 
 @dataclass(frozen=True)
@@ -94,9 +96,11 @@ class InputWatch:
     def _guessed(self) -> Wanted | None:
         """For a system that cannot show what a process waits for."""
         pty = self._pane.pty
-        if inspection.hides_input(pty) or self._screen_asks("keys"):
-            return self._described(inspection.reading(pty))
-        return None
+        if not (inspection.hides_input(pty) or self._screen_asks("keys")):
+            return None
+        program = inspection.foreground(pty)
+        is_deaf = program is not None and program.name.lower() in _NEVER_READ
+        return None if is_deaf else self._described(inspection.reading(pty))
 
     def _described(self, reading: Reading | None) -> Wanted:
         evidence = reading.evidence if reading else Evidence.PROMPT

@@ -16,7 +16,7 @@ _QUESTION = re.compile(
       | \? \s | \b y(?:es)? \s* / \s* no? \b | \b (?:press|hit) \s .* \b (?:key|enter|return) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PROGRESS = re.compile(r"\d\s?%|[=#]{3}>?\s*[\]|]")
+_PROGRESS = re.compile(r"^(?!--More--).*\d\s?%|[=#]{3}>?\s*[\]|]")
 _MENU = re.compile(r"^\s*[?❯›◆●◉>] \S", re.MULTILINE)
 _SECRET = re.compile(
     r"""pass\s?(?:word|phrase|code|wort) | \b(?:pin|secret|token|otp|2fa|api.key|kennwort|senha)\b

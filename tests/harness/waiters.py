@@ -91,7 +91,10 @@ WAITERS = {
     ),
     "openssl": Waiter("openssl", "openssl passwd -6", "secret", "Password: "),
     "tmux": Waiter(
-        "tmux", "tmux -S socket -f /dev/null new head \\; set destroy-unattached", "keys", ""
+        "tmux",
+        "SHELL=/bin/sh tmux -S socket -f /dev/null new head \\; set destroy-unattached",
+        "keys",
+        "",
     ),
     "read-under-script": Waiter("script", "script -qc 'head -1' /dev/null", "line", ""),
 }

@@ -10,7 +10,15 @@ from dinotty.workspace import prompts
     [
         (
             prompts.is_question,
-            ["Name: ", "Go on? [Y/n] ", "Overwrite (y/n)", "Press any key to go on", "(END)", "$ "],
+            [
+                "Name: ",
+                "Go on? [Y/n] ",
+                "Overwrite (y/n)",
+                "Press any key to go on",
+                "(END)",
+                "--More--(3%)",
+                "$ ",
+            ],
             ["", "Compiling...", "Fetching: 40% ", "[#####     ] ", "done (3 s)"],
         ),
         (

@@ -5,12 +5,15 @@ from typing import Final
 
 from dinotty_platform.inspection.base import Program
 
+# These give a child of theirs a terminal of its own.
+LOCAL_RELAYS: Final = ("sudo", "su", "runuser", "script")
 # These read the keyboard for a program elsewhere, whether or not that program wants it.
 RELAYS: Final = frozenset(
     {
         *("ssh", "dbclient", "plink", "mosh-client", "et", "telnet", "wsl"),
         *("docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "adb"),
-        *("sudo", "su", "runuser", "script", "tmux", "screen", "zellij"),
+        *("tmux", "screen", "zellij"),
+        *LOCAL_RELAYS,
     }
 )
 
@@ -25,11 +28,11 @@ class Evidence(StrEnum):
     WATCH = "watch"
     """A program would take input, but has other things to wake it. So does a dev server."""
 
-    RELAY = "relay"
-    """A program such as ssh passes keys on to one that cannot be seen."""
-
     TERMIOS = "termios"
     """The program cannot be inspected, but has turned echo or line editing off."""
+
+    RELAY = "relay"
+    """A program such as ssh passes keys on to one that cannot be seen."""
 
     PROMPT = "prompt"
     """The system tells nothing, but output has stopped at something like a question."""

@@ -14,7 +14,7 @@ from pathlib import Path
 assert sys.platform == "linux"
 
 from dinotty_platform.inspection.base import Program, Reading
-from dinotty_platform.inspection.evidence import Evidence, is_relay
+from dinotty_platform.inspection.evidence import LOCAL_RELAYS, Evidence, is_relay
 from dinotty_platform.inspection.line_discipline import (
     foreground_group,
     input_kind,
@@ -87,7 +87,11 @@ def _look(slave: int, group: int, depth: int) -> Reading | None:
     )
     if best and best.evidence == Evidence.RELAY and depth:
         with suppress(OSError):
-            return _look(*_inner_terminal(best.program.pid, terminal), depth - 1)
+            if inner := _inner_terminal(best.program.pid, terminal):
+                return _look(*inner, depth - 1)
+            # Its child has just ended, or shares this terminal and is not reading.
+            if best.program.name in LOCAL_RELAYS:
+                return None
     return best
 
 
@@ -142,7 +146,7 @@ def _weigh(wait: Wait, thread: Path, terminal: int) -> Evidence | None:
     return Evidence.WATCH if busy else Evidence.POLL
 
 
-def _inner_terminal(relay: int, outer: int) -> tuple[int, int]:
+def _inner_terminal(relay: int, outer: int) -> tuple[int, int] | None:
     """A descriptor and the foreground group of the terminal that a relay made for its child."""
     for child in Path(f"/proc/{relay}/task/{relay}/children").read_text().split():
         process = Path("/proc", child)
@@ -151,7 +155,7 @@ def _inner_terminal(relay: int, outer: int) -> tuple[int, int]:
             for link in (process / "fd").iterdir():
                 if _device(link) == terminal:
                     return os.open(link, _PEEK), group
-    raise FileNotFoundError("the relay's other end is not a terminal of its own child")
+    return None
 
 
 def _device(link: Path) -> int | None:
