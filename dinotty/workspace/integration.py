@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 # Seconds between looks at a shell that has been given input.
 _LOOK = 0.01
-# Where it cannot be seen to wait, a shell that has shown no mark for this long is taken to.
-_PRESUMED_IDLE = 2.0 if inspection.EXACT else 0.3
+# Where it cannot be seen to wait, a shell that has been silent for this long is taken to.
+_SILENCE = 0.3
+# So is one that has shown no mark for this long, whatever its background jobs print.
+_PRESUMED_IDLE = 2.0
 # A job that has not begun by now may have had its keys taken, say by a completion menu.
 _JOB_OVERDUE = 1.0
 
@@ -101,22 +103,28 @@ class Integration:
             self._timer.cancel()
             self._timer = None
         if self._tracker.phase is Phase.AT_PROMPT and not self._tracker.ready:
-            self._look_later(time.monotonic(), seen_waiting=False)
+            self._look_later(time.monotonic(), seen_at=None)
 
-    def _look_later(self, since: float, *, seen_waiting: bool) -> None:
+    def _look_later(self, since: float, *, seen_at: float | None) -> None:
         delay = _JOB_OVERDUE if self._tracker.staged else _LOOK
-        self._timer = asyncio.get_running_loop().call_later(delay, self._look, since, seen_waiting)
+        self._timer = asyncio.get_running_loop().call_later(delay, self._look, since, seen_at)
 
-    def _look(self, since: float, seen_waiting: bool) -> None:
-        """Settle on the second sight of a waiting shell: at the first, a mark may be on its way."""
-        pane, tracker = self._pane, self._tracker
-        reading = inspection.reading(pane.pty) if inspection.EXACT else None
-        waiting = reading is not None and reading.program.pid == pane.pty.pid
+    def _look(self, since: float, seen_at: float | None) -> None:
+        """Settle on the second sight of a waiting shell: at the first, a mark may be on its way.
+
+        Output between the two spoils the first, as the shell may have waited for a query's answer.
+        """
+        pane, tracker, now = self._pane, self._tracker, time.monotonic()
         # Time alone says nothing of a job whose keys nothing else can have taken.
-        if not tracker.settled and time.monotonic() - since > _PRESUMED_IDLE:
-            waiting = True
-        if not (waiting and seen_waiting) or pane.terminal.busy:
-            self._look_later(since, seen_waiting=waiting)
+        presumed = not tracker.settled and now - since > _PRESUMED_IDLE
+        if inspection.EXACT:
+            reading = inspection.reading(pane.pty)
+            waiting = reading is not None and reading.program.pid == pane.pty.pid
+        else:
+            waiting = not tracker.settled and now - max(since, pane.last_output) > _SILENCE
+        confirmed = seen_at is not None and (presumed or (waiting and pane.last_output < seen_at))
+        if not confirmed or pane.terminal.busy:
+            self._look_later(since, seen_at=now if waiting or presumed else None)
             return
         self._timer = None
         self._withdraw()

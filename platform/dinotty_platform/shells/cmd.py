@@ -4,11 +4,12 @@ Only a typed line means what it does at cmd's prompt, and one that is typed ahea
 program reads the console first. So each statement is typed in answer to a Q mark, between two
 calls of the hooks:
 
-    %DINOTTY_RUN% open& STATEMENT& %DINOTTY_RUN% next 1& echo on
+    %DINOTTY_RUN% open& STATEMENT& %DINOTTY_RUN% next& echo on
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
@@ -33,20 +34,24 @@ class Cmd(Injector):
         self._hooks = folder / "hooks.cmd"
         self._job_script = staging.StagedFile(folder / "job.cmd")
         self._ticket: staging.StagedFile | None = None
-        # For each statement, the ways of typing it that have not been tried.
-        self._attempts: list[Iterator[str]] = []
-        self._step = 0
+        # For each statement that has not begun, the ways of typing it that are left to try.
+        self._waiting: deque[list[str]] = deque()
         self._resume_keys = ""
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        # A prompt spells ESC as $E, its folder as $P and an equals sign as $Q.
-        end, start, typing = (f"$E]133;{kind};{SECRET_FIELD}$Q{self.secret}$E\\" for kind in "DAB")
+        end, start, typing, asking = (
+            _in_prompt(f"133;{mark};{SECRET_FIELD}={self.secret}")
+            for mark in ("D", "A", "B", "Q;step=ask")
+        )
         values = {
             "ESC": "\x1b",
             "TAB": "\t",
             "SECRET": self.secret,
-            "PROMPT_HEAD": f"$E]9;9;$P$E\\{end}{start}",
+            "PROMPT_HEAD": _in_prompt("9;9;$P") + end + start,
             "PROMPT_TAIL": typing,
+            # On a row of its own, the mark is safe from a redraw of the line being typed.
+            "PROMPT_ASKING": asking + "$_",
+            "PROMPT_RUNNING": _in_prompt(f"133;Q;{SECRET_FIELD}=none"),
         }
         staging.StagedFile(self._hooks).write(batch_file("hooks.cmd", values))
         # In a variable the path keeps its quotes, which cmd would strip from its command line.
@@ -60,12 +65,14 @@ class Cmd(Injector):
         try:
             statements = list(cmd_syntax.statements(staging.source_text(job.command)))
         except cmd_syntax.UnfinishedError as error:
-            self._attempts = [iter([f'{_HOOKS} fail "{error}"'])]
+            self._waiting = deque([[f'{_HOOKS} fail "{error}"']])
         else:
-            self._attempts = [
-                iter(self._ways_to_type(statement, step, len(statements)))
-                for step, statement in enumerate(statements)
-            ]
+            # Even a job of comments must clear the errorlevel that the last one left.
+            statements = statements or list(cmd_syntax.statements(cmd_syntax.NOTHING))
+            self._waiting = deque(
+                self._ways_to_type(statement, is_last=number == len(statements))
+                for number, statement in enumerate(statements, 1)
+            )
         trigger = f'{_HOOKS} begin {job.number} "{script.alphabet}"'
         self._check(trigger)
 
@@ -82,15 +89,18 @@ class Cmd(Injector):
         return f"{_HOME}{trigger}\r".encode()
 
     def proceed(self, step: str | None, *, interrupted: bool) -> bytes:
+        if step == "opened" and self._waiting:
+            self._waiting.popleft()
+            return b""
         if interrupted:
-            line = f"{_HOOKS} interrupted"
-        elif step is None:
-            line = _closing(self._step, len(self._attempts))
+            line = f"{_HOOKS} interrupted& echo on"
+        elif step is None or not self._waiting:
+            line = _closing(is_last=not self._waiting)
+        elif ways := self._waiting[0]:
+            # cmd asks again, with nothing opened, when it could not parse what was typed.
+            line = ways.pop(0)
         else:
-            self._step = int(step)
-            # The same step is asked for again when cmd could not parse what was typed.
-            ways = self._attempts[self._step] if self._attempts else iter([f"{_HOOKS} end"])
-            line = next(ways, f'{_HOOKS} fail "cmd cannot parse statement {self._step + 1}"')
+            line = f'{_HOOKS} fail "cmd cannot parse the statement"'
         if step is None:
             line = f"{_HOOKS} erase& {line}"
         return (_DELETE_TO_START + line.replace("\n", "\r") + "\r").encode()
@@ -104,8 +114,8 @@ class Cmd(Injector):
         keys, self._resume_keys = self._resume_keys, ""
         return keys.encode()
 
-    def _ways_to_type(self, statement: cmd_syntax.Statement, step: int, count: int) -> list[str]:
-        closed = f"{_HOOKS} open& {_typeable(statement.closed)}& {_closing(step, count)}"
+    def _ways_to_type(self, statement: cmd_syntax.Statement, *, is_last: bool) -> list[str]:
+        closed = f"{_HOOKS} open& {_typeable(statement.closed)}& {_closing(is_last=is_last)}"
         self._check(closed)
         # A variable's value can spoil the closed form, as a `)` in PATH does. Left open, the
         # statement ends at a prompt, which is slower to be sure of.
@@ -116,9 +126,14 @@ class Cmd(Injector):
             cmd_syntax.check_line("the command", line.replace(_HOOKS, f'"{self._hooks}"'))
 
 
-def _closing(step: int, count: int) -> str:
+def _in_prompt(osc: str) -> str:
+    """An OSC as PROMPT spells it. With no equals sign, cmd's substitution can remove it again."""
+    return "$E]" + osc.replace("=", "$Q") + "$E\\"
+
+
+def _closing(*, is_last: bool) -> str:
     # With echo off cmd shows no prompt, and so no marks. A batch file cannot turn it on for good.
-    return f"{_HOOKS} {f'next {step + 1}' if step + 1 < count else 'end'}& echo on"
+    return f"{_HOOKS} {'end' if is_last else 'next'}& echo on"
 
 
 def _typeable(text: str) -> str:

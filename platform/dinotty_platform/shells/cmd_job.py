@@ -21,7 +21,7 @@ class JobScript:
         shown = staging.display_text(staging.source_text(job.command))
         used = "".join([shown, job.cwd or "", *job.env.values()])
         self.alphabet = "".join(sorted(set(_NOT_ASCII.findall(used))))
-        show = [f"echo({self._literal(line)}" for line in _SHOWN_LINE.findall(shown)]
+        show = [f"echo:{self._literal(line)}" for line in _SHOWN_LINE.findall(shown)]
         enter: list[str] = []
         leave: list[str] = []
         for name, value in job.env.items():

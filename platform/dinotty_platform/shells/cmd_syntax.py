@@ -11,8 +11,11 @@ from dataclasses import dataclass
 # cmd's own limit, in UTF-16 units, which holds after it has expanded a line's variables.
 MAX_LINE = 8191
 
+# Stands in for a comment or a missing command. Echo is on already, and the errorlevel stays.
+NOTHING = "echo on"
+
 # Variables are expanded before the line is parsed, so those of %ProgramFiles(x86)% are no brackets.
-_PIECE = r'\^.|"[^"\n]*"|%\w+\(\w+\)%|[<>]&'
+_PIECE = r'\^\n.|\^[^\n]|"[^"\n]*"|%\w+\(\w+\)%|[<>]&'
 _WORD = rf'(?:{_PIECE}|[^\s&|^"=])+'
 _COMPARISON = rf"{_WORD}(?:[ \t]*==[ \t]*|[ \t]+(?:equ|neq|lss|leq|gtr|geq)[ \t]+){_WORD}"
 _TEST = rf"(?:exist|defined|errorlevel|cmdextversion)[ \t]+{_WORD}"
@@ -25,7 +28,7 @@ _FOR = re.compile(rf'for[ \t](?:{_PIECE}|[^(\n^"])*+\((?:{_PIECE}|[^)^"])*+\)\s*
 _OPEN_SET = re.compile(rf'for[ \t](?:{_PIECE}|[^(\n^"])*+\([^)]*\Z', _FLAGS)
 _CONTROL = re.compile(r"(?:if|for)[ \t]", _FLAGS)
 _ELSE = re.compile(r"[ \t]*else\b", _FLAGS)
-_ARGUMENTS = re.compile(rf'(?:{_PIECE}|[^\n&|)^"])*+', _FLAGS)
+_ARGUMENTS = re.compile(rf'(?:{_PIECE}|[^\n&|()^"])*+', _FLAGS)
 _OPERATOR = re.compile(r"&&?|\|\|?")
 _OPEN_QUOTE = re.compile(r'"[^\n]*')
 _SPECIAL = re.compile(r'[&|<>()^"]')
@@ -95,6 +98,8 @@ class _Reader:
         self._parts: list[str] = []
         self._depth = 0
         self._needs_brackets = False
+        # Where `_parts` holds a bracket that is plain text, until brackets are put around it.
+        self._plain_brackets: list[int] = []
 
     def read(self) -> str:
         self._begin_command()
@@ -102,8 +107,7 @@ class _Reader:
             self._take(_ARGUMENTS)
             match self._text[self.position : self.position + 1]:
                 case "" | "\n" if self._depth == 0:
-                    closed = "".join(self._parts)
-                    return f"({closed})" if self._needs_brackets else closed
+                    return self._closed()
                 case "":
                     raise UnfinishedError("a bracket is never closed")
                 case "^":
@@ -114,8 +118,11 @@ class _Reader:
                 case '"':
                     rest = self._peek(_OPEN_QUOTE)
                     self._replace(len(rest), escape(rest) if self._depth == 0 else rest)
-                case ")" if self._depth == 0:
-                    self._replace(1, "^)" if self._needs_brackets else ")")
+                case "(" | ")" as plain if self._depth == 0:
+                    self._plain_brackets.append(len(self._parts))
+                    self._replace(1, plain)
+                case "(":
+                    self._replace(1, "(")
                 case ")":
                     self._depth -= 1
                     self._replace(1, ")")
@@ -123,6 +130,13 @@ class _Reader:
                         self._begin_command()
                 case _:
                     self._operator()
+
+    def _closed(self) -> str:
+        if not self._needs_brackets:
+            return "".join(self._parts)
+        for index in self._plain_brackets:
+            self._parts[index] = escape(self._parts[index])
+        return f"({''.join(self._parts)})"
 
     def _operator(self) -> None:
         operator = self._take(_OPERATOR)
@@ -132,7 +146,7 @@ class _Reader:
         elif operator != "&":
             raise UnfinishedError("no command follows the last operator")
         elif self._depth == 0:
-            self._parts.append("break")
+            self._parts.append(NOTHING)
 
     def _begin_command(self) -> None:
         """Pass over all that stands before a simple command: brackets, conditions, loop heads."""
@@ -142,8 +156,7 @@ class _Reader:
                 self._depth += 1
                 self._replace(1, "(")
             elif comment := self._peek(_COMMENT):
-                # `break` does nothing, and leaves the errorlevel alone.
-                self._replace(len(comment), "break" if self._depth == 0 else comment)
+                self._replace(len(comment), NOTHING if self._depth == 0 else comment)
                 return
             elif self._peek(_CONTROL):
                 self._needs_brackets |= self._depth == 0

@@ -12,7 +12,7 @@ from dinotty_platform.shells.base import Injector, Job
 
 
 class _Key(NamedTuple):
-    """A key that nobody presses: an expression for PSReadLine's name of it, and what a terminal sends."""
+    """A key that nobody presses: a PowerShell expression for its name, and what sends it."""
 
     name: str
     sent: str

@@ -1,12 +1,12 @@
 @set "DINOTTY_RUN_LEVEL=%errorlevel%"
 @echo off
 rem Dinotty's hooks for cmd. The first argument names a label. cmd.py fills in the capitals that
-rem stand in angle brackets. DINOTTY_RUN_STATUS is defined while a job runs, and DINOTTY_RUN_STEP
+rem stand in angle brackets. DINOTTY_RUN_STATUS is defined while a job runs, and DINOTTY_RUN_ASKS
 rem while cmd waits for one of its statements.
 rem
-rem The prompt has three forms. At rest it carries the marks. While cmd waits for a statement it is
-rem a Q mark, on the alternate screen, which keeps the typing out of the job's output. While the
-rem statement runs it holds no secret, so that the statement's programs inherit none.
+rem The user's prompt gets one of three sets of marks. At rest they are D, A and B. While cmd waits
+rem for a statement it is a Q, on the alternate screen, which keeps the typing out of the output.
+rem While the statement runs it is a Q without the secret, so that its programs inherit none.
 if "%~1"=="start" goto start
 if "%~1"=="begin" goto begin
 if defined DINOTTY_RUN_STATUS goto %1
@@ -14,7 +14,7 @@ goto done
 
 :start
 set "DINOTTY_RUN_TAB=<TAB>"
-set "DINOTTY_RUN_STEP="
+set "DINOTTY_RUN_ASKS="
 call :unmark_prompt
 goto rest
 
@@ -27,29 +27,29 @@ call "%~dp0job.cmd" show
 <nul set /p "=<ESC>]133;C;job=%2;dinotty=<SECRET><ESC>\"
 call "%~dp0job.cmd" enter
 if errorlevel 1 goto failed
-set "DINOTTY_RUN_STEP=0"
 goto ask
 
 :next
 set "DINOTTY_RUN_STATUS=%DINOTTY_RUN_LEVEL%"
-set "DINOTTY_RUN_STEP=%2"
 call :unmark_prompt
 :ask
-set "DINOTTY_RUN_PROMPT=%PROMPT%"
-set "PROMPT=$E]133;Q;step$Q%DINOTTY_RUN_STEP%;dinotty$Q<SECRET>$E\"
+set "DINOTTY_RUN_ASKS=1"
+set "PROMPT=%PROMPT%<PROMPT_ASKING>"
 <nul set /p "=<ESC>[?1049h"
 goto done
 
 :open
+if defined DINOTTY_RUN_ASKS echo <ESC>]133;Q;step=opened;dinotty=<SECRET><ESC>\
 call :stop_asking
+call :unmark_prompt
 rem This prompt shows only if cmd abandons the line, or echoes a command of a loop or batch file.
-set "PROMPT=%PROMPT%$E]133;Q$E\"
+set "PROMPT=%PROMPT%<PROMPT_RUNNING>"
 rem Most built-in commands leave the errorlevel as it is, so a job must start from zero.
 exit /b %DINOTTY_RUN_STATUS%
 
 :erase
 rem Takes that prompt, what was typed at it and the blank line above out of the job's output.
-if not defined DINOTTY_RUN_STEP <nul set /p "=<ESC>[2A<ESC>[J"
+if not defined DINOTTY_RUN_ASKS <nul set /p "=<ESC>[2A<ESC>[J"
 goto done
 
 :fail
@@ -78,10 +78,9 @@ set "PROMPT=<PROMPT_HEAD>%PROMPT%<PROMPT_TAIL>"
 exit /b %DINOTTY_RUN_LEVEL%
 
 :stop_asking
-if not defined DINOTTY_RUN_STEP exit /b
+if not defined DINOTTY_RUN_ASKS exit /b
 <nul set /p "=<ESC>[?1049l"
-set "PROMPT=%DINOTTY_RUN_PROMPT%"
-set "DINOTTY_RUN_STEP="
+set "DINOTTY_RUN_ASKS="
 exit /b
 
 rem The marks may be anywhere by now: activating an environment puts its name before the prompt.
@@ -89,5 +88,6 @@ rem The marks may be anywhere by now: activating an environment puts its name be
 if not defined PROMPT set "PROMPT=$P$G"
 set "PROMPT=%PROMPT:<PROMPT_HEAD>=%"
 set "PROMPT=%PROMPT:<PROMPT_TAIL>=%"
-set "PROMPT=%PROMPT:$E]133;Q$E\=%"
+set "PROMPT=%PROMPT:<PROMPT_ASKING>=%"
+set "PROMPT=%PROMPT:<PROMPT_RUNNING>=%"
 exit /b

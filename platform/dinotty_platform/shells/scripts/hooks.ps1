@@ -32,6 +32,7 @@ $Secret = [IO.File]::ReadAllText([IO.Path]::Combine($Folder, 'secret'))
 # The command between its C and D marks.
 $Running = $null
 $LastJobNumber = ''
+$LastHistoryId = 0
 # What the job key found in the line editor, from then until the next prompt puts it back.
 $Aside = $null
 $JobKeyColumn = $null
@@ -98,27 +99,31 @@ function Start-Command([string] $Text, [string] $Field) {
     if (-not $exitCode.Attributes.Contains($Watch)) { $exitCode.Attributes.Add($Watch) }
     $Watch.Validate($null, $null)
     $Watch.Assigned = $false
-    $script:Running = @{ Text = $Text; Variables = @{}; Began = [datetime]::Now }
+    $script:Running = @{ Text = $Text; Variables = @{} }
     $EndColumn[0] = 0
     $Terminal.Write((Format-Mark "C;$Field"))
 }
 
 function Get-Status([bool] $Succeeded) {
     $entry = Microsoft.PowerShell.Core\Get-History -Count 1
-    if ($entry.ExecutionStatus -eq 'Stopped' -and $entry.EndExecutionTime -ge $Running.Began) {
-        return $InterruptedStatus
-    }
-    if ($Succeeded) { return 0 }
+    $ending = if ($entry.Id -ne $LastHistoryId) { $entry.ExecutionStatus }
+    $script:LastHistoryId = $entry.Id
+    if ($ending -eq 'Stopped') { return $InterruptedStatus }
+    # Text that cannot be parsed fails without touching $?.
+    if ($Succeeded -and $ending -ne 'Failed') { return 0 }
+
     $newest = if ($global:Error.Count) { $global:Error[0] }
     $isNew = $null -ne $newest -and -not [object]::ReferenceEquals($newest, $Watch.NewestError)
-    $byProgram = $newest.FullyQualifiedErrorId -in $ProgramErrors
+    $record = if ($newest -is [IContainsErrorRecord]) { $newest.ErrorRecord } else { $newest }
+    $byProgram = $record.FullyQualifiedErrorId -in $ProgramErrors
     if ($isNew -and -not $byProgram) { return 1 }
     $exitCode = $global:LASTEXITCODE
     if ($Watch.Assigned -and $exitCode -is [int] -and ($exitCode -or $byProgram)) { return $exitCode }
+
     # A definition, a comment or a branch not taken leaves $? as an earlier command set it.
     $tree = [Language.Parser]::ParseInput($Running.Text, [ref] $null, [ref] $null)
     $last = @($tree.EndBlock.Statements)[-1]
-    if ($isNew -or $last -is [Language.PipelineBaseAst]) { 1 } else { 0 }
+    if ($isNew -or $ending -eq 'Failed' -or $last -is [Language.PipelineBaseAst]) { 1 } else { 0 }
 }
 
 function Enter-JobContext([string] $Cwd, [string[]] $Variables) {

@@ -19,5 +19,5 @@ rem value unharmed, and only a loop variable outlasts endlocal.
 set "%2="
 if not defined %1 exit /b 0
 setlocal EnableDelayedExpansion
-for /f "delims=" %%v in ("=!%1!") do endlocal & set "%2%%v"
+for /f "delims=" %%v in ("=!%1!") do (endlocal & set "%2%%v")
 exit /b 0
