@@ -44,13 +44,14 @@ jobs:
           cache: pip
           cache-dependency-path: requirements-dev.lock
 
-      # Every runner comes with pwsh and Chrome.
+      # Every runner comes with pwsh. Tests of a program that is missing are skipped.
       - name: Install shells, programs and a keyring
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends \
-            zsh zsh-autosuggestions fish vim less htop tmux dbus gnome-keyring xvfb
+            zsh zsh-autosuggestions fish vim less htop tmux dbus gnome-keyring \
+            xvfb xdotool trayer desktop-file-utils libglib2.0-bin openssh-server sqlite3
 
       - name: Install shells and programs, and put bash 3.2 first on PATH
         if: runner.os == 'macOS'

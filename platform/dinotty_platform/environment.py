@@ -55,8 +55,9 @@ def user_environment() -> dict[str, str]:
     env.pop("DINOTTY_TOKEN", None)
     if bundle := getattr(sys, "_MEIPASS", None):
         env.pop("LD_LIBRARY_PATH_ORIG", None)
-        for name in ("LD_LIBRARY_PATH", "PATH"):
-            folders = env.pop(name, "").split(os.pathsep)
+        # Its hooks put the bundle on the search paths of GTK and others too.
+        for name in [name for name, value in env.items() if bundle in value]:
+            folders = env.pop(name).split(os.pathsep)
             if users := os.pathsep.join(f for f in folders if not Path(f).is_relative_to(bundle)):
                 env[name] = users
     return env

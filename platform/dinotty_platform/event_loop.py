@@ -7,19 +7,21 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+if sys.platform == "win32":
+    from asyncio import ProactorEventLoop as new_loop
+else:
+    from uvloop import new_event_loop as new_loop
+
+__all__ = ["new_loop", "on_termination", "run"]
+
 T = TypeVar("T")
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:
     """Like `asyncio.run`, on any thread."""
-    if sys.platform == "win32":
-        new_loop = asyncio.ProactorEventLoop
-    else:
-        from uvloop import new_event_loop as new_loop
-
-        if _on_main_thread() and signal.getsignal(signal.SIGCHLD) is signal.SIG_IGN:
-            # Inherited from a careless parent, it would make the kernel discard exit statuses.
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if sys.platform != "win32" and _on_main_thread():
+        # Were it ignored, as a parent may hand down, the kernel would discard exit statuses.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     with asyncio.Runner(loop_factory=new_loop) as runner:
         return runner.run(main)
 

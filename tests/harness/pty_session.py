@@ -15,10 +15,11 @@ DEADLINE = 60
 # The interpreter itself: in a venv on Windows, sys.executable only launches it.
 PYTHON = sys._base_executable
 CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)")
-# `report(value)` in a program answers `await session.report()`. Hex survives any console.
+# `report(value)` in a program answers `await session.report()`. Hex survives any console. Nothing
+# follows the `>`, so a test may hang up as soon as it has seen it.
 PRELUDE = """\
 import json, os, signal, subprocess, sys, time
-def report(value): print("<" + json.dumps(value).encode().hex() + ">", flush=True)
+def report(value): os.write(1, f"\\n<{json.dumps(value).encode().hex()}>".encode())
 """
 
 

@@ -63,6 +63,14 @@ def test_a_frozen_build_gives_back_the_users_library_path(tmp_path, monkeypatch,
     assert (env.get("LD_LIBRARY_PATH"), env.get("LD_LIBRARY_PATH_ORIG")) == (users, None)
 
 
+def test_a_frozen_build_leaves_no_path_into_its_bundle(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "_MEIPASS", str(bundle := tmp_path / "bundle"), raising=False)
+    monkeypatch.setenv("GI_TYPELIB_PATH", str(bundle / "typelibs"))
+    monkeypatch.setenv("XDG_DATA_DIRS", f"{bundle / 'share'}{os.pathsep}{bundle}-mine")
+    env = pane_environment({}, tmp_path)
+    assert (env.get("GI_TYPELIB_PATH"), env["XDG_DATA_DIRS"]) == (None, f"{bundle}-mine")
+
+
 def test_a_frozen_build_starts_itself(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     assert own_command() == [sys.executable]

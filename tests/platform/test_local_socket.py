@@ -168,11 +168,16 @@ print(*set(sys.modules) - before)
     assert not imported & {"asyncio", "socket", "typing", "pathlib", "re", "enum", "hashlib"}
 
 
-async def test_ctrl_c_interrupts_the_blocking_client(address):
-    code = """
+@pytest.mark.parametrize(
+    ("handler", "status"),
+    [("signal.default_int_handler", 42), ("lambda *_: connection.sendall(b'!\\n')", ord("!"))],
+    ids=["raises", "returns"],
+)
+async def test_ctrl_c_reaches_its_handler_while_the_client_waits(address, handler, status):
+    code = f"""
 import os, signal, sys, threading
 from dinotty_platform.local_socket.blocking import connect
-signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGINT, {handler})
 def interrupt():
     if os.name == "nt":
         signal.raise_signal(signal.SIGINT)
@@ -181,10 +186,10 @@ def interrupt():
 connection = connect(sys.argv[1])
 try:
     threading.Timer(0.1, interrupt).start()
-    connection.recv(1)
+    sys.exit(connection.recv(1)[0])
 except KeyboardInterrupt:
     sys.exit(42)
 """
     async with serve(address, echo, LIMIT):
         client = await asyncio.create_subprocess_exec(sys.executable, "-c", code, address)
-        assert await client.wait() == 42
+        assert await client.wait() == status

@@ -8,6 +8,7 @@ assert sys.platform == "win32"
 
 import _winapi
 import errno
+import time
 
 from dinotty_platform.win32.identity import current_user, owner_of
 
@@ -42,13 +43,10 @@ def open_pipe(address: str) -> int:
 class Connection:
     def __init__(self, handle: int) -> None:
         self._handle = handle
-        self._timeout_ms = _winapi.INFINITE
+        self._timeout: float | None = None
 
     def settimeout(self, seconds: float | None) -> None:
-        if seconds is None:
-            self._timeout_ms = _winapi.INFINITE
-        else:
-            self._timeout_ms = int(min(seconds * 1000, _winapi.INFINITE - 1))
+        self._timeout = seconds
 
     def sendall(self, data: bytes) -> None:
         self._complete(_winapi.WriteFile(self._handle, data, overlapped=True)[0])
@@ -68,13 +66,23 @@ class Connection:
 
     def _complete(self, operation: "_winapi.Overlapped") -> None:
         try:
-            # Unlike the wait for a single object, this one is woken by Ctrl+C.
-            _winapi.WaitForMultipleObjects([operation.event], False, self._timeout_ms)
+            self._wait(operation.event)
         finally:
             operation.cancel()  # It does nothing to an operation that has finished.
             _, outcome = operation.GetOverlappedResult(True)
         if outcome == _winapi.ERROR_OPERATION_ABORTED:
             raise TimeoutError("timed out")
+
+    def _wait(self, event: int) -> None:
+        deadline = time.monotonic() + (float("inf") if self._timeout is None else self._timeout)
+        while True:
+            left_ms = int(min(max(deadline - time.monotonic(), 0) * 1000, _winapi.INFINITE))
+            try:
+                # Unlike the wait for a single object, this one is woken by Ctrl+C.
+                _winapi.WaitForMultipleObjects([event], False, left_ms)
+                return
+            except InterruptedError:  # Its handler did not raise, so carry on as a socket does.
+                pass
 
 
 def connect(address: str) -> Connection:

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from subprocess import list2cmdline
 
 CMD_SPECIAL = re.compile(r'[()%!^"<>&|]')
+# cmd expands variables before it reads carets. One after each % makes a name that none has.
+NEEDS_CARET = re.compile(rf"{CMD_SPECIAL.pattern}|(?<=%).")
 # What ends a word for cmd, apart from its operators.
 CMD_SEPARATOR = re.compile(r"[\s,;=]")
 
@@ -51,4 +53,4 @@ def _for_batch_file(argument: str) -> str:
     # The quotes are for the batch file's own lines, where %1 is parsed again. A program that it
     # hands the argument to would take a backslash before a quote for an escape.
     quoted = re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", argument)
-    return CMD_SPECIAL.sub(r"^\g<0>", f'"{quoted}"')
+    return NEEDS_CARET.sub(r"^\g<0>", f'"{quoted}"')

@@ -2,7 +2,12 @@ import asyncio
 
 import pytest
 
+from dinotty_platform.event_loop import new_loop
 from tests.harness.pty_session import Session
+
+
+def pytest_asyncio_loop_factories():
+    return {"daemon-loop": new_loop}
 
 
 @pytest.fixture

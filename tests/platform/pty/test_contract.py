@@ -15,6 +15,7 @@ from tests.harness.pty_session import PYTHON, eventually, is_gone, python
 from tests.harness.systems import WINDOWS, WINE
 
 WAIT = "report('ready'); time.sleep(600)"
+DEAF = "if os.name == 'posix': signal.signal(signal.SIGHUP, signal.SIG_IGN)"
 ECHO = "report('ready')\nwhile True: report(input())"
 
 
@@ -186,10 +187,7 @@ async def test_nothing_is_delivered_while_paused_not_even_the_exit(start):
 
 
 async def test_the_exit_is_noticed_while_a_child_keeps_the_terminal(start):
-    child = python(
-        "hasattr(signal, 'SIGHUP') and signal.signal(signal.SIGHUP, signal.SIG_IGN)\n"
-        "os.write(2, b'.'); time.sleep(600)"
-    )
+    child = python(f"{DEAF}\nos.write(2, b'.'); time.sleep(600)")
     code = f"""
         child = subprocess.Popen({child!r}, stderr=subprocess.PIPE)
         child.stderr.read(1)
@@ -203,6 +201,14 @@ async def test_the_exit_is_noticed_while_a_child_keeps_the_terminal(start):
     finally:
         if not is_gone(pid):
             psutil.Process(pid).kill()
+
+
+async def test_the_exit_is_noticed_while_a_child_floods_the_terminal(start):
+    child = python(f"{DEAF}\nwhile True: print('x' * 300)")
+    session = await start(python(f"subprocess.Popen({child!r}); input(); os._exit(6)"))
+    await session.until(lambda: "xxx" in session.text)
+    session.pty.write(b"\r")
+    assert await session.exit_status() == 6
 
 
 async def test_an_exited_program_takes_no_input_and_no_size(start):
@@ -248,7 +254,8 @@ async def test_a_cancelled_spawn_leaves_no_program(start):
 
 async def test_closed_terminals_leave_no_process_or_thread(start):
     def threads():
-        return {each for each in threading.enumerate() if not each.name.startswith("asyncio")}
+        pooled = ("asyncio", "uvloop")
+        return {each for each in threading.enumerate() if not each.name.startswith(pooled)}
 
     processes_before, threads_before = set(psutil.Process().children()), threads()
     sessions = await asyncio.gather(*(start(python(code)) for code in (WAIT, "", WAIT, "")))

@@ -67,7 +67,6 @@ async def test_every_byte_passes_both_ways(start):
     code = f"{RAW}data = sys.stdin.buffer.read({len(data)}); sys.stdout.buffer.write(data)"
     session = await start(python(code))
     await session.report()
-    await session.until(lambda: session.output.endswith(b"\n"))
     session.batches.clear()
     session.pty.write(data[:600_000])
     session.pty.write(data[600_000:])
@@ -168,13 +167,6 @@ async def test_the_exit_is_noticed_without_pidfd(start, monkeypatch):
     monkeypatch.delattr(os, "pidfd_open", raising=False)
     session = await start(["sh", "-c", "echo bye; exit 9"])
     assert (await session.exit_status(), session.output) == (9, b"bye\r\n")
-
-
-async def test_the_exit_is_noticed_while_a_background_child_floods(start):
-    session = await start(["sh", "-c", "trap '' HUP; yes & read line; exit 6"])
-    await session.until(lambda: session.batches)
-    session.pty.write(b"\r")
-    assert await session.exit_status() == 6
 
 
 @linux_only

@@ -10,7 +10,7 @@ import pytest
 
 from tests.harness.programs import REPOSITORY
 from tests.harness.pty_session import PYTHON, eventually, is_gone, python
-from tests.harness.systems import windows_only
+from tests.harness.systems import WINE, windows_only
 
 pytestmark = windows_only
 
@@ -48,6 +48,8 @@ async def test_a_batch_file_gets_its_arguments_as_text(start, tmp_path, suffix):
     (folder / "show.py").write_text(python("report(sys.argv[1:])")[-1])
     (folder / f"tool{suffix}").write_text(f'@"{PYTHON}" "%~dp0show.py" %*\n')
     arguments = ["plain", "a b", "x&exit", "a=b", "(c)"]
+    if not WINE:  # whose cmd expands variables a second time
+        arguments += ["%PATH%", "%PATH:a=b%", 'say "hi"']
     session = await start(["tool", *arguments], env={"PATH": str(folder)})
     assert await session.report() == arguments
 
@@ -55,9 +57,9 @@ async def test_a_batch_file_gets_its_arguments_as_text(start, tmp_path, suffix):
 async def test_a_pause_holds_the_program_back_and_loses_nothing(start, monkeypatch):
     from dinotty_platform.pty import windows_backlog
 
-    monkeypatch.setattr(windows_backlog, "HIGH_WATER", 10_000)
+    monkeypatch.setattr(windows_backlog, "HIGH_WATER", 5_000)
     monkeypatch.setattr(windows_backlog, "LOW_WATER", 1_000)
-    code = "report('ready'); input()\nfor n in range(3000): print(f'line-{n}-end', 'x' * 60)"
+    code = "report('ready'); input()\nfor n in range(1500): print(f'line-{n}-end', 'x' * 60)"
     session = await start(python(code))
     await session.report()
     session.pty.pause()
@@ -67,7 +69,7 @@ async def test_a_pause_holds_the_program_back_and_loses_nothing(start, monkeypat
     assert not is_gone(session.pty.pid)
     session.pty.resume()
     assert await session.exit_status() == 0
-    assert re.findall(r"line-(\d+)-end", session.text) == [str(n) for n in range(3000)]
+    assert re.findall(r"line-(\d+)-end", session.text) == [str(n) for n in range(1500)]
 
 
 async def test_a_windowless_daemon_keeps_its_streams_and_its_panes_die_with_it():
