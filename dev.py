@@ -1,7 +1,8 @@
-"""Runs, tests or checks Dinotty from a checkout, with nothing installed but Python.
+"""Runs, tests, builds or checks Dinotty from a checkout, with nothing installed but Python.
 
     python dev.py run [ARGUMENTS]     the `dinotty` command
     python dev.py test [ARGUMENTS]    pytest
+    python dev.py build [ARGUMENTS]   installer/build.py
     python dev.py check               ruff, mypy and import-linter
 
 The first use makes `.venv` from the lock files; later ones bring it up to date when they change.
@@ -58,9 +59,11 @@ def main(action: str = "", *arguments: str) -> "int | str":
     if action == "run":
         install("requirements.lock")
         return hand_over("dinotty", *arguments)
-    if action not in ("test", "check"):
+    if action not in ("test", "build", "check"):
         return __doc__
     install("requirements-dev.lock")
+    if action == "build":
+        return hand_over("python", str(ROOT / "installer/build.py"), *arguments)
     os.chdir(ROOT)
     if action == "test":
         return hand_over("python", "-m", "pytest", *(arguments or ("--numprocesses", "3")))

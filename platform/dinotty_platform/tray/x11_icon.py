@@ -4,16 +4,26 @@ import os
 import select
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
 from PIL.Image import Image
 from pystray._xorg import Icon
 from Xlib import X
 from Xlib.display import Display
+from Xlib.error import ConnectionClosedError, DisplayError
 
 from dinotty_platform.tray.base import Item
 from dinotty_platform.tray.x11_menu import pop_up
+
+
+@contextmanager
+def _while_the_desktop_lasts() -> Iterator[None]:
+    """With the X server gone there is nothing to tidy, and pystray would only print errors."""
+    try:
+        yield
+    except (ConnectionClosedError, DisplayError, ConnectionError):
+        os._exit(0)
 
 
 class X11Icon(Icon):  # type: ignore[misc]
@@ -28,7 +38,7 @@ class X11Icon(Icon):  # type: ignore[misc]
         self._window.change_attributes(event_mask=mask)
 
     def wait_for_host(self, on_absent: Callable[[str], None]) -> None:
-        with closing(Display()) as display:
+        with _while_the_desktop_lasts(), closing(Display()) as display:
             # A new panel announces itself to the root window.
             display.screen().root.change_attributes(event_mask=X.StructureNotifyMask)
             selection = display.intern_atom(f"_NET_SYSTEM_TRAY_S{display.get_default_screen()}")
@@ -43,14 +53,15 @@ class X11Icon(Icon):  # type: ignore[misc]
         os.write(self._wake, b".")
 
     def _events(self) -> Iterator[Any]:
-        while True:
-            while self._actions:
-                self._actions.popleft()()
-            self._display.flush()
-            if self._display.pending_events():
-                yield self._display.next_event()
-            elif self._woken in select.select([self._display, self._woken], [], [])[0]:
-                os.read(self._woken, 4096)
+        with _while_the_desktop_lasts():
+            while True:
+                while self._actions:
+                    self._actions.popleft()()
+                self._display.flush()
+                if self._display.pending_events():
+                    yield self._display.next_event()
+                elif self._woken in select.select([self._display, self._woken], [], [])[0]:
+                    os.read(self._woken, 4096)
 
     def _dock_window(self) -> None:
         """pystray asks at every redraw, and a panel that is asked twice may drop the icon."""
@@ -60,10 +71,11 @@ class X11Icon(Icon):  # type: ignore[misc]
     def _on_destroy_notify(self, event: Any) -> None:
         """A panel that restarts gets the icon back."""
         if self._systray_manager and event.window.id == self._systray_manager.id:
-            self._window.unmap()
-            self._display.flush()
-            self.wait_for_host(lambda reason: None)
-            super()._on_destroy_notify(event)
+            with _while_the_desktop_lasts():
+                self._window.unmap()
+                self._display.flush()
+                self.wait_for_host(lambda reason: None)
+                super()._on_destroy_notify(event)
 
     def _open_menu(self, event: Any) -> None:
         if event.detail in (X.Button1, X.Button3):
