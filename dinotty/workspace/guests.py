@@ -162,13 +162,18 @@ class Guests:
         return self._pane.tracker.phase in (Phase.RUNNING, Phase.UNMARKED)
 
     @property
+    def _command(self) -> Block | None:
+        """The innermost command that a shell is running: not the block of the pane's program."""
+        return self._pane.running if self._pane.integration else self.running
+
+    @property
     def _repl_run(self) -> ReplRun | None:
         return run if self._runs and isinstance(run := self._runs[-1], ReplRun) else None
 
     def _find(self, *, patient: bool = True) -> Prompt | None:
         if not self._may_have_guest or self._repl_run or (self._cover and not self._cover.lifted):
             return None
-        run, block = self._runs[-1] if self._runs else None, self._pane.running
+        run, block = self._runs[-1] if self._runs else None, self._command
         in_job = isinstance(run, ShellRun) and not run.interrupted
         prompt = self._finder.find(patient=patient, in_job=in_job)
         if prompt is None or block is None or block.state == "pending" or not self._is_own(prompt):
@@ -185,7 +190,7 @@ class Guests:
 
     def _ends_command(self, prompt: Prompt) -> bool:
         """Whether the prompt comes after the running command, and is not that command's own."""
-        block = self._pane.running
+        block = self._command
         if block is None:
             return False
         if block.state == "pending" or self._is_own(prompt) or prompts.leaves(block.command):
@@ -268,7 +273,7 @@ class Guests:
     def _act_on(self, prompt: Prompt | None) -> None:
         if prompt is None:
             return
-        pane, block, is_sure = self._pane, self._pane.running, self._seen_before(prompt)
+        pane, block, is_sure = self._pane, self._command, self._seen_before(prompt)
         if block is None or not self._ends_command(prompt):
             self._host = block if is_sure else self._host
             if text := self._set_aside.pop(None, ""):

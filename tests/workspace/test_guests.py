@@ -231,6 +231,14 @@ def test_exit_gives_its_status_and_returns_to_the_outer_shell(sit, place):
     assert seat.result("echo outer $INNER") == (0, "outer\n")
 
 
+def test_the_block_of_a_panes_own_program_lasts_until_it_exits(sit):
+    seat = sit("argv bash")
+    seat.wait(quiet=300)
+    assert seat.result("exit 3")[0] == 3
+    blocks = seat.daemon.ok("GET", f"/api/sessions/{seat.pane}/blocks")["blocks"]
+    assert [block["exit_code"] for block in blocks] == [3, 3]
+
+
 def test_exit_ends_a_pane_of_sh(sit):
     assert sit("pane dash").result("exit 3") == (3, "")
 
