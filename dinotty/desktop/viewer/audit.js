@@ -1,6 +1,6 @@
 // The end of the audit log: what tokens have typed, created and closed.
 
-import { call } from "./daemon.js";
+import { call, subscribe } from "./daemon.js";
 import { byId, element, keyedList, setText } from "./dom.js";
 import { paced } from "./pacing.js";
 import { legible, moment, paneName } from "./wording.js";
@@ -12,16 +12,25 @@ const PAUSE = 1000;
 // The parameters that hold what was typed or started. The others are shown on request.
 const GIST = ["command", "data", "text", "keys", "argv", "shell", "withheld"];
 
-export function startAudit() {
+/** The log is read only while it is in sight: `onNews` is to refresh it if it is. */
+export function startAudit(onNews) {
   const show = keyedList(byId("audit"), (entry) => entry.key, createEntry);
-  const refresh = paced(async () => {
-    const { entries, path } = await call("audit.list", { limit: MAX_ENTRIES });
-    show(withKeys(entries));
-    setText(byId("audit-path"), legible(path));
+  let entries = [];
+  let stale = false;
+  subscribe("audit.watch", {}, () => {
+    stale = true;
+    onNews();
+  });
+  const read = paced(async () => {
+    stale = false;
+    const log = await call("audit.list", { limit: MAX_ENTRIES });
+    entries = withKeys(log.entries);
+    show(entries);
+    setText(byId("audit-path"), `The whole log is in ${legible(log.path)}`);
     byId("no-audit").hidden = entries.length > 0;
   }, PAUSE);
-  byId("refresh-audit").onclick = refresh;
-  return refresh;
+  // Entries name panes, whose names change.
+  return () => (stale ? read() : show(entries));
 }
 
 /** Entries have no id, and several can share a millisecond: those are numbered from the oldest. */

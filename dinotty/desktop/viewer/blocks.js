@@ -29,8 +29,9 @@ export function startBlocks() {
 
 function outcome(block) {
   if (inProgress(block)) return { tone: "busy", icon: "spinner", text: "running" };
-  if (block.exitCode === 0) return { tone: "good", icon: "check", text: "exit 0" };
-  if (block.exitCode !== null) return { tone: "bad", icon: "close", text: `exit ${block.exitCode}` };
+  const { exitCode } = block;
+  if (exitCode === 0) return { tone: "good", icon: "check", text: "exit 0" };
+  if (exitCode !== null) return { tone: "bad", icon: "close", text: `exit ${exitCode}` };
   const text = block.state === "superseded" ? "superseded" : "status unknown";
   return { tone: "plain", icon: "minus", text };
 }

@@ -25,7 +25,7 @@ export function toast(text) {
   const toasts = byId("toasts");
   if ([...toasts.children].some((each) => each.textContent === text)) return;
   const dismiss = () => note.remove();
-  const note = element("div", {}, element("span", {}, text), iconButton("close", "Dismiss", dismiss));
+  const note = element("div", {}, text, iconButton("close", "Dismiss", dismiss));
   toasts.append(note);
   setTimeout(dismiss, TOAST_TIME);
 }

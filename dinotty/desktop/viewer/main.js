@@ -3,10 +3,10 @@
 import { CallError, stayConnected } from "./daemon.js";
 import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { hasSession, signIn } from "./session.js";
+import { hasSession, signIn, takeLink } from "./session.js";
 import { startShortcuts } from "./shortcuts.js";
 import { startSidePanel } from "./side-panel.js";
-import { startStage } from "./stage.js";
+import { askForFit, startStage } from "./stage.js";
 import { startStatusBar } from "./status-bar.js";
 import { startTabStrip } from "./tab-strip.js";
 import { startTheme } from "./theme.js";
@@ -22,12 +22,13 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 startTheme();
-await Promise.all([signIn(), loadWidths()]);
+const link = takeLink();
+await Promise.all([signIn(link.get("code")), loadWidths()]);
 
 byId("app").hidden = false;
 startToolbar();
 startTabStrip();
-startSidePanel();
+startSidePanel(link.get("view"));
 startStage();
 startStatusBar();
 startShortcuts();
@@ -37,6 +38,7 @@ await stayConnected({
   admitted: hasSession,
   onChange(connected) {
     byId("offline").hidden = connected;
+    if (connected) askForFit();
   },
 });
 // The session has ended. Starting afresh leaves nothing of the terminals in the page.

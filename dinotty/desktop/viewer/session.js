@@ -7,12 +7,17 @@ export async function hasSession() {
   return (await response.json()).signedIn;
 }
 
-/** Resolves once there is a session: the browser's own, the link's, or one for a typed token. */
-export async function signIn() {
+/** The fields of the link that opened the page, which leave the address bar and the history. */
+export function takeLink() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  history.replaceState(null, "", "/");
   // A link that is pasted over this page's address changes the fragment and loads nothing.
   addEventListener("hashchange", () => location.reload());
-  const code = new URLSearchParams(location.hash.slice(1)).get("code");
-  history.replaceState(null, "", "/");
+  return link;
+}
+
+/** Resolves once there is a session: the browser's own, the code's, or one for a typed token. */
+export async function signIn(code) {
   const refused = code && (await logIn({ code }));
   if (await hasSession()) return;
   await askForToken(refused ? "This link has been used or has expired. Get a new one." : "");

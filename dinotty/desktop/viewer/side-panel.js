@@ -12,13 +12,14 @@ import { onWorkspaceChange } from "./workspace.js";
 const narrow = matchMedia("(max-width: 860px)");
 
 let pages;
-let current = 0;
+let current;
 
-export function startSidePanel() {
+/** `view` is the name of a page to open at, if the link gave one. */
+export function startSidePanel(view) {
   // Each start gives the function that brings its page up to date.
-  const refreshers = [startBlocks(), startTokens(), startAudit()];
+  const refreshers = { commands: startBlocks(), tokens: startTokens(), audit: startAudit(refresh) };
   const tabs = byId("pages").querySelectorAll("[role=tab]");
-  pages = refreshers.map((refresh, index) => ({ refresh, tab: tabs[index] }));
+  pages = Object.values(refreshers).map((refresh, index) => ({ refresh, tab: tabs[index] }));
   tabs.forEach((tab, index) => (tab.onclick = () => turnTo(index)));
   arrowKeys(byId("pages"), turnTo);
   byId("toggle-side").onclick = toggleSidePanel;
@@ -26,8 +27,9 @@ export function startSidePanel() {
 
   const restore = () => setOpen(!narrow.matches && recall("sidePanel", true));
   narrow.addEventListener("change", restore);
-  restore();
-  turnTo(current);
+  const asked = Object.keys(refreshers).indexOf(view);
+  turnTo(Math.max(asked, 0));
+  if (asked < 0) restore();
 }
 
 export function toggleSidePanel() {

@@ -48,7 +48,7 @@ export function focusTerminal() {
   views.get(selectedPane()?.pane)?.focus();
 }
 
-function askForFit() {
+export function askForFit() {
   if (document.hidden || !selectedTab()) return;
   fitsAsked += 1;
   fitIfOurs();

@@ -10,7 +10,8 @@ export async function loadWidths() {
 }
 
 export function useDaemonWidths(terminal) {
-  terminal.unicode.register({ version: "daemon", wcwidth: (point) => widths[point], charProperties });
+  const wcwidth = (point) => widths[point];
+  terminal.unicode.register({ version: "daemon", wcwidth, charProperties });
   terminal.unicode.activeVersion = "daemon";
 }
 

@@ -1,0 +1,97 @@
+"""Getting into the viewer, staying connected, and leaving it."""
+
+from playwright.sync_api import expect
+
+from tests.harness.systems import posix_only
+
+pytestmark = posix_only
+
+
+def sign_in_form(viewer):
+    return viewer.page.get_by_role("form", name="Sign in")
+
+
+def test_a_link_becomes_a_cookie_that_scripts_cannot_read(viewer, daemon):
+    (cookie,) = viewer.page.context.cookies()
+    assert (cookie["httpOnly"], cookie["sameSite"]) == (True, "Strict")
+    assert viewer.page.url == f"{daemon.url}/"
+    assert viewer.page.evaluate("document.cookie") == ""
+
+
+def test_a_link_works_once_and_the_page_says_how_to_get_another(make_viewer, daemon):
+    link = daemon.call("viewer.link")["url"]
+    first, second = make_viewer(), make_viewer()
+    first.page.goto(link)
+    expect(first.button("Open a terminal")).to_be_visible()
+    second.page.goto(link)
+    expect(sign_in_form(second)).to_contain_text("This link has been used")
+    expect(sign_in_form(second).locator("pre")).to_have_text("dinotty")
+    second.forgive("401")
+
+    second.sign_in()  # A new link, pasted over the address.
+    expect(sign_in_form(second)).to_be_hidden()
+
+
+def test_the_global_token_signs_in_and_no_other(make_viewer, daemon):
+    viewer = make_viewer()
+    viewer.page.goto(daemon.url)
+    field = viewer.page.get_by_label("global token")
+    field.fill(daemon.agent_token("read", "write"))
+    field.press("Enter")
+    expect(sign_in_form(viewer)).to_contain_text("only the global token")
+    viewer.forgive("403")
+    field.fill(f" {daemon.token} ")
+    field.press("Enter")
+    expect(viewer.button("Open a terminal")).to_be_visible()
+    expect(field).to_have_value("")
+
+
+def test_signing_out_ends_the_session_and_clears_the_page(viewer):
+    viewer.button("Sign out").click()
+    expect(sign_in_form(viewer)).to_be_visible()
+    assert "ready>" not in viewer.page.content()
+    assert viewer.page.context.cookies() == []
+
+
+def test_it_is_announced_as_a_gui_client(make_viewer, daemon):
+    with daemon.connect() as control:
+        events = control.subscribe("events.subscribe")
+        viewer = make_viewer().sign_in()
+        assert any(event["type"] == "client.attached" for event in events)
+        viewer.page.close()
+        assert any(event["type"] == "client.detached" for event in events)
+
+
+def test_it_reconnects_and_shows_what_it_missed(make_viewer, daemon, pane):
+    viewer = make_viewer()
+    viewer.page.add_init_script("""
+        window.WebSocket = class extends WebSocket {
+          constructor(url) { super(url); window.latestSocket = this; }
+        };""")
+    viewer.sign_in().shows(pane, "ready>")
+    banner = viewer.page.get_by_text("Reconnecting")
+
+    viewer.page.route("**/viewer/session", lambda route: route.abort())
+    viewer.page.evaluate("latestSocket.close()")
+    expect(banner).to_be_visible()
+    daemon.run(pane, "echo missed-$((6 * 7))")
+    daemon.switch(False)
+    viewer.page.unroute("**/viewer/session")
+
+    expect(banner).to_be_hidden()
+    viewer.shows(pane, "missed-42")
+    expect(viewer.page.get_by_role("switch")).not_to_be_checked()
+    viewer.enter("echo typed-$((7 * 7))")
+    viewer.shows(pane, "typed-49")
+    viewer.forgive("ERR_FAILED")
+
+
+def test_after_a_restart_it_asks_for_a_new_link(make_viewer, make_daemon):
+    daemon = make_daemon()
+    viewer = make_viewer(daemon).sign_in()
+    daemon.arguments = ["--port", str(daemon.port)]
+    daemon.stop()
+    expect(viewer.page.get_by_text("Reconnecting")).to_be_visible()
+    daemon.start()
+    expect(sign_in_form(viewer)).to_be_visible()
+    viewer.forgive("ERR_CONNECTION")

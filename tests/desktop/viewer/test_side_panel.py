@@ -1,0 +1,131 @@
+"""What stands beside the terminals: commands, program status, the switch, tokens and the log."""
+
+import base64
+import re
+import shlex
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.harness.systems import posix_only
+
+pytestmark = posix_only
+
+HOSTILE = "<img src=x onerror=alert(1)><b id=planted>"
+
+
+def report(state, message):
+    encoded = base64.b64encode(message.encode()).decode()
+    return f"printf '\\e]7501;state={state}:msg={encoded}\\a'"
+
+
+def test_a_run_appears_with_its_status_duration_actor_and_output(viewer, daemon, pane):
+    token = daemon.agent_token("read", "write", name="builder")
+    daemon.run(pane, "seq 300; (exit 7)", token=token)
+    viewer.shows(pane, "300")
+    block = viewer.page.locator("#blocks li")
+    expect(block).to_contain_text(re.compile(r"seq 300; \(exit 7\)exit 7[\d.]+ m?sbuilder"))
+    block.locator("summary").click()
+    expect(block).to_contain_text("Lines 101 to 300 of 300.")
+    assert block.get_by_label("Output").text_content().split() == list(map(str, range(101, 301)))
+
+
+def test_a_running_command_shows_its_status_and_is_interrupted(viewer, daemon, pane):
+    daemon.run(pane, f"({report('working', 'Compiling')}; sleep 600)", timeout=1)
+    expect(viewer.pane(pane).locator("header")).to_contain_text("WorkingCompiling")
+    viewer.button("Interrupt").click()
+    expect(viewer.page.locator("#blocks li")).to_contain_text("exit 130")
+    expect(viewer.button("Interrupt")).to_be_hidden()
+    expect(viewer.pane(pane).locator("header")).not_to_contain_text("Working")
+
+
+def test_the_switch_sets_the_setting_and_follows_it(viewer, daemon):
+    switch = viewer.page.get_by_role("switch", name="Open API")
+    expect(switch).to_be_checked()
+    switch.click()
+    expect(switch).not_to_be_checked()
+    assert daemon.request("GET", "/api/sessions").status == 403
+    daemon.switch(True)
+    expect(switch).to_be_checked()
+
+
+def test_a_token_is_made_shown_once_audited_and_revoked(viewer, daemon, pane):
+    page, other = viewer.page, daemon.open_pane("bash", focus=False)
+    viewer.tab("Tokens").click()
+    viewer.button("New token").click()
+    page.get_by_label("Name", exact=True).fill("deployer")
+    page.get_by_label("Run anything").check()
+    page.get_by_label("Only in the selected pane").check()
+    page.get_by_label("Expires").select_option("In a day")
+    viewer.button("Create token").click()
+    secret = page.get_by_text(re.compile("^dnt_")).text_content()
+    viewer.button("Done").click()
+    expect(page.locator("#secret")).to_be_empty()
+    expect(page.locator("#tokens li")).to_contain_text(re.compile("deployer.*write in.*Expires"))
+    assert secret not in page.content()
+
+    viewer.tab("Audit log").click()
+    assert daemon.run(pane, "echo audited", token=secret)["stdout"] == "audited\n"
+    assert daemon.request("GET", f"/api/sessions/{other}/read", token=secret).status == 403
+    expect(page.locator("#audit li").first).to_contain_text("deployerecho auditedpane.run")
+    daemon.ok("POST", f"/api/sessions/{pane}/keys", {"text": "unsent"}, token=secret)
+    expect(page.locator("#audit li").first).to_contain_text("deployerunsentpane.type")
+
+    viewer.tab("Tokens").click()
+    viewer.button("Revoke deployer").click()
+    viewer.button("Revoke").click()
+    expect(page.get_by_text("No tokens yet")).to_be_visible()
+    assert daemon.request("GET", f"/api/sessions/{pane}/read", token=secret).status == 401
+
+
+@pytest.mark.parametrize(("view", "shown"), [("tokens", "Agent tokens"), ("audit", "audit.log")])
+def test_a_link_can_name_a_page_even_in_a_narrow_window(make_viewer, daemon, view, shown):
+    page = make_viewer(viewport={"width": 500, "height": 600}).page
+    page.goto(f"{daemon.call('viewer.link')['url']}&view={view}")
+    expect(page.get_by_text(shown)).to_be_visible()
+
+
+def test_a_refusal_is_put_to_the_person(viewer, daemon, pane):
+    viewer.tab("Tokens").click()
+    viewer.button("New token").click()
+    viewer.page.get_by_label("Read screens").uncheck()
+    viewer.page.get_by_label("Name", exact=True).fill("idle")
+    viewer.button("Create token").click()
+    expect(viewer.page.get_by_role("dialog")).to_contain_text("at least one")
+    viewer.button("Cancel").click()
+
+    daemon.call("pane.resize", {"pane": pane, "cols": 1, "rows": 10})
+    expect(viewer.page.locator("#size")).to_have_text("1 × 10")
+    viewer.shortcut("D")
+    expect(viewer.page.locator("#toasts")).to_contain_text("too small to split")
+
+
+def test_hostile_text_stays_text_everywhere(viewer, daemon, pane):
+    page, quoted = viewer.page, shlex.quote(HOSTILE)
+    header = viewer.pane(pane).locator("header")
+    token = daemon.agent_token("read", "write", name=HOSTILE)
+    daemon.run(pane, f"mkdir {quoted}; cd {quoted}; printf '\\e]2;%s\\a' {quoted}", token=token)
+    expect(header.locator(".name")).to_have_text(HOSTILE)
+    expect(header.locator(".detail")).to_have_text(HOSTILE)
+    expect(page).to_have_title(f"{HOSTILE} · Dinotty")
+
+    # U+202E would show the rest of the command backwards.
+    command = f"echo {quoted}; {report('error', HOSTILE)} # \u202ehs.live"
+    daemon.run(pane, command, token=token)
+    expect(header).to_contain_text(f"Error{HOSTILE}")
+    expect(page.locator("#blocks li")).to_have_count(2)
+    block = page.locator("#blocks li").first
+    block.locator("summary").click()
+    expect(block.get_by_label("Output")).to_have_text(HOSTILE)
+    expect(block.locator(".command")).to_contain_text("# \\u202ehs.live")
+    expect(block.locator(".actor")).to_have_text(HOSTILE)
+
+    daemon.run(pane, f"read -p {quoted}", return_on_input=True)
+    expect(header).to_contain_text(f"Waiting for input{HOSTILE}")
+    viewer.tab("Audit log").click()
+    expect(page.locator("#audit strong").first).to_have_text(HOSTILE)
+    viewer.tab("Tokens").click()
+    expect(page.locator("#tokens strong")).to_have_text(HOSTILE)
+    viewer.button("Close pane").click()
+    expect(page.get_by_role("dialog").get_by_role("heading")).to_have_text(f"Close {HOSTILE}?")
+    expect(page.locator("#planted, img[src=x]")).to_have_count(0)

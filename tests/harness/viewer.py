@@ -1,0 +1,95 @@
+"""The viewer in a real Chromium, with the steps that a person takes in it."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.harness.daemon import DEADLINE, until
+from tests.harness.programs import need
+
+# Without these, Chromium keeps trying to reach its maker's servers.
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@contextmanager
+def chromium():
+    program = need("chromium")
+    expect.set_options(timeout=DEADLINE * 500)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
+        yield browser
+        browser.close()
+
+
+class Viewer:
+    """One page. `complaints` gathers its exceptions, and its console's errors and warnings."""
+
+    def __init__(self, page, daemon):
+        self.page, self.daemon = page, daemon
+        self.complaints = []
+        page.on("pageerror", lambda error: self.complaints.append(error.stack or error.message))
+        page.on("console", self._hear)
+
+    def _hear(self, message):
+        if message.type in ("error", "warning"):
+            self.complaints.append(message.text)
+
+    def forgive(self, text):
+        """Chromium logs every request that fails, even where the test means it to."""
+        self.complaints = [each for each in self.complaints if text not in each]
+
+    def sign_in(self):
+        self.page.goto(self.daemon.call("viewer.link")["url"])
+        expect(self.page.locator(".pane, #no-panes:visible").first).to_be_visible()
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def tab(self, name):
+        return self.page.get_by_role("tab", name=name)
+
+    def pane(self, pane):
+        return self.page.locator(f'[data-pane="{pane}"]')
+
+    def rows(self, pane):
+        return self.pane(pane).locator(".xterm-rows")
+
+    def lines(self, pane):
+        texts = self.rows(pane).locator("> div").all_text_contents()
+        return [text.replace("\xa0", " ").rstrip() for text in texts]
+
+    def shows(self, pane, text):
+        expect(self.rows(pane)).to_contain_text(text)
+
+    def has_keyboard(self, pane):
+        expect(self.pane(pane).locator("textarea")).to_be_focused()
+
+    def enter(self, line):
+        self.page.keyboard.type(line + "\n")
+
+    def shortcut(self, key):
+        self.page.keyboard.press(f"Control+Shift+{key}")
+
+    def fitted(self):
+        """Wait until the tab fills the window."""
+        settled = "#app:has(#stage[aria-busy=false] .pane):has(#fit[hidden])"
+        expect(self.page.locator(settled)).to_be_visible()
+
+    def mirrors(self, pane):
+        """Wait until the terminal shows exactly the daemon's screen."""
+
+        def screen():
+            return [line.rstrip() for line in self.daemon.screen(pane).split("\n")]
+
+        try:
+            until(lambda: self.lines(pane) == screen())
+        except AssertionError:
+            assert self.lines(pane) == screen()
