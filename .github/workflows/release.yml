@@ -37,12 +37,14 @@ jobs:
 
       - name: Install NSIS
         if: runner.os == 'Windows'
+        shell: pwsh
         run: |
           choco install nsis --yes --no-progress
           "${env:ProgramFiles(x86)}\NSIS" >> $env:GITHUB_PATH
 
       - name: Import the Windows certificate
         if: runner.os == 'Windows' && env.SIGN_WINDOWS == 'true'
+        shell: pwsh
         env:
           CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
           PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
@@ -101,6 +103,7 @@ jobs:
 
       - name: Try the Windows installer
         if: runner.os == 'Windows'
+        shell: pwsh
         run: |
           $env:DINOTTY_SETUP = (Get-Item dist\*-setup.exe).FullName
           python dev.py test tests/installer
