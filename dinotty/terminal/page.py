@@ -58,11 +58,15 @@ class Page(Screen):
         Screen.draw(self, data)
 
     def carriage_return(self) -> None:
-        row = self.rows[self.cursor.y]
+        self._note_forced_wrap()
         self.cursor.x = 0
-        if row.cells == [" "]:  # how a line editor makes a pending wrap happen
+        self._returning = self.rows[self.cursor.y] is self._flow
+
+    def _note_forced_wrap(self) -> None:
+        """A shell makes a pending wrap happen with a space, and then counts rows."""
+        row = self.rows[self.cursor.y]
+        if row.cells == [" "] and not row.wrapped:
             self._flow = None
-        self._returning = row is self._flow
 
     def cursor_to_column(self, column: int | None = None) -> None:
         if (column or 1) == 1:
@@ -108,6 +112,8 @@ class Page(Screen):
         return range(y + 1, end + 1)
 
     def erase_in_line(self, how: int = 0, private: bool = False) -> None:
+        if how == 2:
+            self._note_forced_wrap()
         if self._flow and how in (0, 2):
             for y in self._rest_of_line():
                 self.rows[y] = Row()
@@ -126,6 +132,7 @@ class Page(Screen):
 
     def next_line(self) -> None:
         if self._flow:
+            self.carriage_return()
             if self._meant_to_erase_line():
                 self._finish_return("\n")
             self.cursor.y += len(self._rest_of_line())

@@ -137,6 +137,8 @@ def test_resizing_loses_no_text_and_leaves_stdout_as_written(seed):
         b"\r\x1b[K\rabc\r[\rK\r",
         b"\r\x1b[44m\r\xc3\x1b[38;5;944m\r\r\x1b[2K\r\n",
         b"xxxxxxxx\x1b[3J",
+        b"xxxx \x1b[2K\r0123\r\n",
+        b"xxx\x1b[1K\r\r\n",
         "\x1b[2G😀\x1b[2K0".encode(),
         "\x1b[3m京\rx".encode(),
     ],
