@@ -105,6 +105,13 @@ export class Mirror {
     const counted = first ? 0 : bytes.length;
     this.#backlog += counted;
     terminal.write(bytes, () => (this.#backlog -= counted));
+    if (reset) this.#whenDrawn(() => this.#revealCursor());
+  }
+
+  /** In a tab that is larger than the window. xterm.js keeps its text area at the cursor. */
+  #revealCursor() {
+    const { textarea } = this.#terminal;
+    if (textarea === document.activeElement) textarea.scrollIntoView({ block: "nearest" });
   }
 
   #catchUp() {
@@ -119,6 +126,7 @@ export class Mirror {
   #type(data) {
     if (data.length > MAX_PASTE) return toast("Nothing was pasted: the limit is 1 Mi characters.");
     noteTyping(data);
+    this.#revealCursor();
     if (this.#pane.status === "detached") return;
     call("pane.input", { pane: this.#pane.pane, data: data.toWellFormed(), byHand: true });
   }

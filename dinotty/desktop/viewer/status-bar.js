@@ -3,7 +3,7 @@
 import { goTo } from "./actions.js";
 import { byId, element, icon, keyedList, setIcon, setText } from "./dom.js";
 import { paneName, paneState, tabName } from "./wording.js";
-import { onWorkspaceChange, panes, selectedTab } from "./workspace.js";
+import { onWorkspaceChange, panes, selectedTab, tabs } from "./workspace.js";
 
 export function startStatusBar() {
   const show = keyedList(byId("waiting"), (pane) => pane.pane, createNotice);
@@ -24,7 +24,9 @@ function createNotice(pane) {
     update(latest) {
       const doing = paneState(latest);
       setIcon(symbol, doing.icon);
-      setText(text, `${doing.text} in ${paneName(latest)}`);
+      // Where the pane has no label, its tab's title says more than the name of its shell.
+      const label = latest.label ?? tabs().find((tab) => tab.tab === latest.tab).title;
+      setText(text, `${doing.text} in ${paneName({ ...latest, label })}`);
     },
   };
 }

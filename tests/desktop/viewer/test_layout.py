@@ -151,6 +151,14 @@ def test_a_tab_fills_the_window_until_a_script_sets_its_size(viewer, daemon, pan
     assert size(daemon) != (170, 45)
 
 
+def test_a_tab_too_large_for_any_font_is_scrolled_to_its_cursor(make_viewer, daemon):
+    pane = daemon.open_pane("bash", cols=300, rows=120)
+    daemon.run(pane, "seq 200")
+    viewer = make_viewer().sign_in()
+    expect(viewer.pane(pane).locator(".xterm-cursor")).to_be_in_viewport()
+    assert size(daemon) == (300, 120)
+
+
 def test_two_viewers_do_not_fight_over_the_size(viewer, make_viewer, daemon, pane):
     wide = size(daemon)
     second = make_viewer(beside=viewer)
