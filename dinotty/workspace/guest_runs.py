@@ -43,8 +43,7 @@ def _erasing(text: str) -> bytes:
 class ShellRun:
     """A job typed into a shell, which prints marks around its output."""
 
-    def __init__(self, job: Job, block: Block, prompt: Prompt, draft: str) -> None:
-        """`draft` is half-typed text on the screen, which the keys erase."""
+    def __init__(self, job: Job, block: Block, prompt: Prompt) -> None:
         assert prompt.dialect
         self.block = block
         self.prompt = prompt
@@ -57,7 +56,8 @@ class ShellRun:
         self.shown = staging.display_text(staging.source_text(job.command))
         self.cover = EchoCover(
             f"\x1b]133;C;job={job.number};{SECRET_FIELD}={self.secret}".encode(),
-            _erasing(draft) + f"{self.shown}\n".replace("\n", "\r\n").encode(errors="replace"),
+            _erasing(prompt.draft)
+            + f"{self.shown}\n".replace("\n", "\r\n").encode(errors="replace"),
         )
 
 

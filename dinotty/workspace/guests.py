@@ -92,18 +92,17 @@ class Guests:
         """Type the job at the prompt that `starter` has just found."""
         pane, prompt = self._pane, self._prompt
         assert prompt
-        draft = self._shown_draft()
         run: ShellRun | ReplRun
         if prompt.repl:
             run = ReplRun(job, block, prompt, pane)
-            self._enter((typed.CLEAR_LINE if self._finder.draft.text else b"") + run.first_keys())
+            self._enter((typed.CLEAR_LINE if prompt.draft else b"") + run.first_keys())
         else:
-            run = ShellRun(job, block, prompt, draft)
+            run = ShellRun(job, block, prompt)
             pane.write(run.keys)
             pane.history.note_input(run.shown)
             self._cover, self._probe, self._dialect = run.cover, None, None
         self._finder.on_job_start(job.command)
-        self._set_aside[run] = self._set_aside.pop(None, "") + draft
+        self._set_aside[run] = self._set_aside.pop(None, "") + prompt.draft
         self._runs.append(run)
         pane.history.add(block)
         self._lookout.alert()
@@ -207,17 +206,12 @@ class Guests:
         if self._probe:
             return replace(prompt, repl=prompts.UNKNOWN_REPL)
         self._probe = new_secret()
-        self._set_aside[None] = self._set_aside.get(None, "") + self._shown_draft()
+        self._set_aside[None] = self._set_aside.get(None, "") + prompt.draft
         self._pane.write(typed.CLEAR_LINE + typed.probe_keys(self._probe))
         self._cover = EchoCover(f"\x1b]133;A;{typed.PROBE_FIELD}=".encode(), b"\r\x1b[K")
         self._finder.on_job_start("")
         self._lookout.alert()
         return None
-
-    def _shown_draft(self) -> str:
-        """Keys that are not on the cursor's line were taken by some other program."""
-        text = self._finder.draft.text
-        return text if text and text in self._pane.terminal.cursor_line() else ""
 
     def _enter(self, keys: bytes) -> None:
         self._pane.history.note_input(keys.removeprefix(typed.CLEAR_LINE).decode())

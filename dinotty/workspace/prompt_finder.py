@@ -34,6 +34,8 @@ class Prompt:
 
     pid: int
     text: str
+    # What has been typed at it and not yet entered.
+    draft: str
     is_local: bool
     # Bracketed paste was on, as it is in the line editors of most shells and nowhere after Enter.
     bracketed: bool
@@ -57,6 +59,8 @@ class PromptFinder:
         """Hear of keys before the program does. Returns whether they enter a line."""
         is_first_key = self.draft.plain and not self.draft.text
         prompt = self.find(patient=False) if is_first_key else None
+        if b"\x03" in keys:
+            self._command = ""
         entered = self.draft.add(keys)
         if entered is None:
             return False
@@ -93,12 +97,13 @@ class PromptFinder:
 
     def find(self, *, patient: bool = True, in_job: bool = False) -> Prompt | None:
         """`in_job`: a shell has yet to report the end of the last command."""
-        reading = self._reader()
-        text = self._without_draft(self._line()) if reading else None
-        if reading is None or text is None:
+        # A line that has been edited could not be typed back as it was.
+        reading = self._reader() if self.draft.plain else None
+        if reading is None:
             return None
-        pid, terminal = reading.program.pid, self._pane.terminal
-        prompt = Prompt(pid, text, reading.evidence != Evidence.RELAY, terminal.bracketed_paste)
+        pid, is_local = reading.program.pid, reading.evidence != Evidence.RELAY
+        text, draft = self._split_line(pid)
+        prompt = Prompt(pid, text, draft, is_local, self._pane.terminal.bracketed_paste)
         expected = self._vouched and self._is_known(prompt)
         if not (expected or self._is_settled(reading, patient=patient)):
             return None
@@ -145,13 +150,15 @@ class PromptFinder:
         drawn = not patient or now - pane.last_output >= _DRAWN
         return echoed and drawn and not self._awaits_new_line
 
-    def _without_draft(self, line: str) -> str | None:
-        """None if the line may hold text that could not be typed back."""
-        text = self.draft.text
-        if not self.draft.plain:
-            return None
+    def _split_line(self, pid: int) -> tuple[str, str]:
+        """The prompt, and what has been typed at it. Keys that do not show went to a program."""
+        line, typed_text, known = self._line(), self.draft.text, self._known.get(pid)
         # A shell without a line editor prints its prompt after the echo of early keys.
-        return line.removesuffix(text) if line.endswith(text) else line.removeprefix(text)
+        if known and line in (known.text + typed_text, typed_text + known.text):
+            return known.text, typed_text
+        if typed_text.strip() and line.endswith(typed_text):
+            return line.removesuffix(typed_text), typed_text
+        return line, ""
 
     def _is_known(self, prompt: Prompt) -> bool:
         """Output that lacks a line end may come before the prompt that was last seen."""
@@ -201,6 +208,17 @@ class PromptFinder:
             return None
         return prompt if self._is_shell(prompt, command, editing=prompt.bracketed) else None
 
+    def _is_printed_by(self, command: str, prompt: Prompt) -> bool:
+        """Whether the prompt is one that the command quotes, and not the shell's own after it."""
+        if prompt.text in command or not self._is_known(prompt):
+            return prompts.prints(command, prompt.text)
+        before = prompt.text.removesuffix(self._known[prompt.pid].text)
+        return (
+            bool(before)
+            and prompts.prints(command, prompt.text)
+            and not prompts.prints(command, before)
+        )
+
     def _is_shell(
         self, prompt: Prompt, command: str, *, editing: bool, proven: bool = False
     ) -> bool:
@@ -209,7 +227,7 @@ class PromptFinder:
             return True
         text, opens = prompt.text, prompts.opens_prompt(command)
         could_imitate = not (proven or opens) and (prompts.reads(command) or not editing)
-        if could_imitate and prompts.prints(command, text):
+        if could_imitate and self._is_printed_by(command, prompt):
             return False
         if self._is_known(prompt):
             return True

@@ -169,6 +169,18 @@ def test_a_line_that_cannot_be_typed_back_is_left_alone(sit, place):
     assert seat.result("echo next") == (0, "next\n")
 
 
+@pytest.mark.parametrize("place", ["pane dash", "ssh bash"])
+def test_a_key_that_a_program_took_is_not_typed_back(sit, place):
+    need("less")
+    seat = sit(place)
+    seat.run("PS1='quiet$ '")
+    seat.enter("seq 999 | less")
+    seat.type("q")
+    assert seat.result("echo one") == (0, "one\n")
+    seat.wait(quiet=200)
+    assert seat.screen().rstrip().endswith("one\nquiet$")
+
+
 IMPOSTORS = {
     "cat": "printf '$ '; cat",
     "read": "read -p '$ ' x",
@@ -203,6 +215,19 @@ def test_no_run_is_typed_into_what_is_not_a_prompt(sit, sshd, place, by):
 
     with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(impose, names))
+
+
+@pytest.mark.parametrize("place", SOME)
+def test_the_real_prompt_is_known_again_after_an_impostor(sit, place):
+    seat = sit(place)
+    seat.run("PS1='$ '")
+    seat.type("echo $((6 * 7)); read -p '$ ' x\r")
+    seat.see("42\n$")
+    seat.type("\x03")
+    assert seat.result("echo one") == (0, "one\n")
+    seat.wait(prompt=True)
+    seat.type("printf '$ '; sleep 0.2\r")
+    assert seat.result("echo two") == (0, "two\n")
 
 
 @pytest.mark.parametrize("far", ["printf '$ '; sleep 99", "bash -c \"read -p '$ '\"", "cat"])
