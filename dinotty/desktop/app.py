@@ -1,6 +1,7 @@
 """`dinotty` alone: the daemon with its saved tabs or one shell, the tray, and the viewer."""
 
 import asyncio
+import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
@@ -12,7 +13,7 @@ from dinotty.client.connection import connect
 from dinotty.errors import DinottyError, Unreachable
 from dinotty.server.daemon import Daemon, Options
 from dinotty.workspace.saved import remembered
-from dinotty_platform import desktop, event_loop, paths
+from dinotty_platform import desktop, event_loop, paths, shell_words, shells
 from dinotty_platform.environment import own_command
 
 # Seconds that the tray has to take its icon down.
@@ -71,7 +72,11 @@ def _offer_viewer(link: str, background: bool) -> None:
 
 
 def _next_steps(*, enabled: bool) -> str:
-    steps = ["dinotty run -- echo hi"]
+    # Run from a checkout or an unpacked build, the command is not on PATH.
+    program = "dinotty"
+    if not shutil.which(program):
+        program = shell_words.join(own_command(), shells.shell_type(shells.find_shell(None)))
+    steps = [f"{program} run -- echo hi"]
     if not enabled:
-        steps.append("dinotty enable            # opens the HTTP API to tokens")
+        steps.append(f"{program} enable    # opens the HTTP API to tokens")
     return "\n    ".join(["Try, in another terminal:", *steps])

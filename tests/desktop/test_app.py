@@ -24,7 +24,7 @@ def labels(app):
 
 def test_it_serves_one_shell_and_says_what_to_do_next(app):
     assert "no tray icon" in app.log
-    assert "dinotty enable" in app.log
+    assert " enable " in app.log
     code = re.search(r"/#code=(\S+)", app.log)[1]
     assert app.request("POST", "/api/auth", {"code": code}, token=None).status == 200
     assert app.request("GET", "/api/sessions").status == 403

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.harness.daemon import until
 from tests.harness.desktop import virtual_screen
-from tests.harness.frozen import built, check_shell, cli, start_frozen
+from tests.harness.installed import built, check_shell, cli, start_installed
 from tests.harness.programs import need
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="this is the Linux package's")
@@ -23,7 +23,7 @@ def program():
 
 @pytest.fixture(scope="module")
 def app(make_module_daemon, program):
-    return start_frozen(make_module_daemon, program, LD_LIBRARY_PATH=None)
+    return start_installed(make_module_daemon, program, LD_LIBRARY_PATH=None)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish", "pwsh"])
@@ -33,7 +33,7 @@ def test_it_serves_each_shell(app, shell):
 
 @linux_only
 def test_panes_keep_the_user_s_own_library_path(make_daemon, program):
-    app = start_frozen(make_daemon, program, LD_LIBRARY_PATH="/mine")
+    app = start_installed(make_daemon, program, LD_LIBRARY_PATH="/mine")
     pane = app.open_pane("bash")
     assert app.run(pane, "env | grep LD_LIBRARY")["stdout"] == "LD_LIBRARY_PATH=/mine\n"
 
@@ -70,7 +70,7 @@ def test_it_carries_licences_and_the_lgpl_libraries_as_source(program):
 def test_its_tray_turns_the_switch(make_daemon, program):
     with virtual_screen() as screen:
         screen.start_panel()
-        app = start_frozen(make_daemon, program, DISPLAY=screen.display)
+        app = start_installed(make_daemon, program, DISPLAY=screen.display)
         until(lambda: screen.window("Open API is on$"))
         screen.choose("Down Return")
         until(lambda: app.request("GET", "/api/sessions").status == 403)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.daemon import until
-from tests.harness.frozen import built, check_shell, cli, start_frozen
+from tests.harness.installed import built, check_shell, cli, start_installed
 
 winreg = pytest.importorskip("winreg", reason="the installer is for Windows")
 
@@ -52,7 +52,7 @@ def test_install_serve_upgrade_and_uninstall(make_daemon, long_path, tmp_path):
     assert list(folder.rglob("OpenConsole.exe"))
     assert "pywinpty" in (folder / "_internal/THIRD-PARTY-LICENSES.txt").read_text("utf-8")
 
-    app = start_frozen(make_daemon, program)
+    app = start_installed(make_daemon, program)
     for shell in ("cmd", "pwsh"):
         check_shell(app, shell)
     app.agent_token("read", name="kept")

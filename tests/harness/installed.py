@@ -1,4 +1,4 @@
-"""What every frozen build must do, wherever it was installed."""
+"""What every installed Dinotty must do, frozen or not."""
 
 import os
 import re
@@ -18,7 +18,7 @@ def built(variable):
     return Path(os.environ[variable]).resolve()
 
 
-def start_frozen(make_daemon, program, **env):
+def start_installed(make_daemon, program, **env):
     """With no Python of the tests' own to lean on."""
     alone = {"PYTHONPATH": None, "PYTHONHOME": None, "DISPLAY": None, **env}
     return start_app(make_daemon(env=alone, start=False), "--background", command=[program])
@@ -31,7 +31,7 @@ def cli(app, program, *arguments):
 
 
 def check_shell(app, shell):
-    """It runs commands, finds the frozen CLI on PATH, and has none of PyInstaller's variables."""
+    """It runs commands, finds its CLI on PATH, and has none of PyInstaller's variables."""
     pane = app.open_pane(shell, label=shell, cols=500)
     assert app.run(pane, "echo hi")["stdout"] == "hi\n"
     failed = app.run(pane, "dinotty close --pane nothing")

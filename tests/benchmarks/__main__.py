@@ -1,0 +1,33 @@
+"""Times Dinotty beside tmux, tui-test and the bare PTY in one run, and prints ratios.
+
+usage: python -m tests.benchmarks [round-trips] [throughput] [reads] [costs] [growth]
+"""
+
+import asyncio
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import costs, reads, round_trips, throughput
+from tests.benchmarks.subjects import subjects
+
+SECTIONS = {
+    "round-trips": round_trips.measure,
+    "throughput": throughput.measure,
+    "reads": reads.measure,
+    "costs": costs.measure,
+    "growth": costs.measure_growth,
+}
+
+
+async def main(names):
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            async with subjects(Path(folder)) as present:
+                await SECTIONS[name](present)
+
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= SECTIONS.keys():
+        sys.exit(__doc__)
+    asyncio.run(main(sys.argv[1:] or SECTIONS))

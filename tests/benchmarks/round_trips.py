@@ -1,0 +1,104 @@
+"""The time from sending `echo hi` to having its output and exit code, through each interface."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+
+import aiohttp
+import mcp
+
+from dinotty.client import AsyncClient, Client
+from tests.benchmarks.subjects import Dinotty, new_daemon
+from tests.benchmarks.timing import medians, table
+
+
+async def measure(on):
+    async with AsyncExitStack() as stack:
+        actions = {
+            "tui-test, in process": _checked(on.tui.run),
+            f"{on.tmux.version}, command line": partial(on.tmux.run_and_look, "echo hi"),
+            "HTTP": _checked(on.dinotty.run),
+            **await _other_interfaces(on, stack),
+        }
+        for shell in filter(shutil.which, ("zsh", "fish", "pwsh", "dash")):
+            actions[f"HTTP, in {shell}"] = _checked(Dinotty(on.daemon, shell).run)
+        times = await medians(actions, rounds=10, repeats=20)
+    tui, tmux, *_ = times.values()
+    table(
+        ["`echo hi` in bash", "ms", "x tui-test", "x tmux"],
+        [(name, time * 1000, time / tui, time / tmux) for name, time in times.items()],
+    )
+    await _whole_processes(on)
+
+
+def _checked(run):
+    async def action():
+        output = run("echo hi")
+        assert (output if isinstance(output, str) else await output).strip() == "hi"
+
+    return action
+
+
+async def _other_interfaces(on, stack):
+    daemon, pane = on.daemon, on.dinotty.pane
+    token = daemon.agent_token("write", name="mcp", store=True)
+    session = await stack.enter_async_context(aiohttp.ClientSession())
+    blocking = stack.enter_context(Client(daemon.address)).pane(pane)
+    awaiting = (await stack.enter_async_context(AsyncClient(daemon.address))).pane(pane)
+    as_agent = stack.enter_context(Client(daemon.address, token=token)).pane(pane)
+    server = mcp.StdioServerParameters(
+        command=sys.executable, args=["-m", "dinotty", "mcp"], env=daemon.env
+    )
+    agent = await stack.enter_async_context(mcp.Client(server))
+    # This socket hears every pane of its daemon, so it has one to itself.
+    apart = new_daemon(on.folder / "apart").start()
+    stack.callback(apart.stop)
+    apart.open_pane("bash")
+    url = f"{apart.url}/ws/events?token={apart.token}"
+    socket = await stack.enter_async_context(session.ws_connect(url))
+
+    async def by_websocket(command):
+        await socket.send_json({"type": "run", "id": "1", "command": command})
+        while (message := await socket.receive_json())["type"] != "result":
+            pass
+        return message["stdout"]
+
+    async def by_asyncio(command):
+        return (await awaiting.run(command)).stdout
+
+    async def by_mcp(command):
+        result = await agent.call_tool("run", {"pane_id": pane, "command": command})
+        return result.structured_content["stdout"]
+
+    return {
+        "WebSocket": _checked(by_websocket),
+        "Python client": _checked(lambda command: blocking.run(command).stdout),
+        "Python client, asyncio": _checked(by_asyncio),
+        "Python client, audited": _checked(lambda command: as_agent.run(command).stdout),
+        "MCP, audited": _checked(by_mcp),
+    }
+
+
+async def _whole_processes(on):
+    env = {**on.daemon.env, "DINOTTY_PANE": on.dinotty.pane}
+    programs = {"": Path(sysconfig.get_path("scripts"), "dinotty")}
+    if frozen := os.environ.get("DINOTTY_FROZEN"):
+        programs[", frozen"] = frozen
+    commands = {"`python -c pass`": [sys.executable, "-c", "pass"]}
+    for suffix, program in programs.items():
+        for words in ("ls", "run -- true"):
+            commands[f"`dinotty {words}`{suffix}"] = [program, *words.split()]
+    actions = {
+        name: partial(subprocess.check_output, argv, env=env) for name, argv in commands.items()
+    }
+    times = await medians(actions, rounds=40)
+    python, *_ = times.values()
+    table(
+        ["Whole process", "ms", "x python"],
+        [(name, time * 1000, time / python) for name, time in times.items()],
+    )
