@@ -42,8 +42,7 @@ def test_scripts(open_shell, name):
 @pytest.mark.parametrize("source", ["run", "rc", "typed"])
 def test_errexit_from_before_holds_for_later_runs(open_shell, name, source):
     shell = open_shell(name, rc="set -eu" if source == "rc" else "")
-    if source != "rc":
-        shell.output("set -eu" if source == "run" else "")
+    shell.output("set -eu" if source == "run" else "")
     if source == "typed":
         shell.enter("set -eu")
     assert shell.run("false; echo no") == (1, "")

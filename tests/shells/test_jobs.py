@@ -96,6 +96,13 @@ def test_state_persists_as_if_typed(open_shell, name):
     assert shell.output("cat <<Z\nunended").endswith(("unended", "unended\n"))
 
 
+def test_zsh_keeps_options_that_a_run_would_otherwise_borrow(open_shell):
+    shell = open_shell("zsh")
+    assert shell.enter("[[ -o interactivecomments ]]")[1] == 1
+    shell.output("setopt interactive_comments; unsetopt prompt_sp")
+    assert shell.enter("[[ -o interactivecomments && ! -o promptsp && -o notify ]]")[1] == 0
+
+
 @pytest.mark.parametrize("name", FISHES)
 def test_state_persists_as_if_typed_in_fish(open_shell, name):
     shell = open_shell(name, rc="abbr -a true false")
@@ -122,6 +129,14 @@ def test_ctrl_c_ends_the_whole_job_and_its_scope(open_shell, name):
     assert shell.output('pwd; echo "[$GIVEN]"') == f"{shell.home}\n[]\n"
 
 
+@pytest.mark.parametrize("name", BOURNE)
+def test_ctrl_c_ends_a_loop_of_builtins(open_shell, name):
+    shell = open_shell(name)
+    block = shell.start("echo started; while :; do :; done")
+    shell.type("\x03")
+    assert shell.result(block)[0] == 130
+
+
 @every_shell
 def test_job_control(open_shell, name):
     shell = open_shell(name)
@@ -133,7 +148,7 @@ def test_job_control(open_shell, name):
     shell.type("\r")
     assert shell.result(block)[0] == 5 or shell.kind == "fish"  # whose `fg` only says it worked
     shell.output("sleep 300 &")
-    assert shell.output({"sh": "kill %1", "fish": "kill $last_pid"}) is not None
+    assert shell.run({"sh": "kill %1", "fish": "kill $last_pid"})[0] == 0
 
 
 @pytest.mark.parametrize("name", BASHES)

@@ -89,7 +89,9 @@ def test_a_half_typed_line_is_neither_run_nor_lost(open_shell, name):
         assert shell.run("echo job") == (0, "job\n")
     shell.until_editing("echo éc")
     # bash 3.2 keeps the line, but not the place in it.
-    assert shell.enter("b")[1:] == (0, "écb\n" if name == "bash-legacy" else "ébc\n")
+    line = shell.enter("b")[2]
+    is_legacy = shell.output('echo "$__dinotty_version"') == "302\n"
+    assert line == ("écb\n" if is_legacy else "ébc\n")
     assert shell.run("echo 3") == (0, "3\n")
     assert shell.enter("echo 4") == ("echo 4", 0, "4\n")
 

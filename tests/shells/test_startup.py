@@ -1,11 +1,13 @@
 """The user's files, hooks and themes work as in any terminal, and the secret stays in the shell."""
 
 import re
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
 
+from dinotty_platform.shells import bash
 from tests.harness.programs import missing, need
 from tests.harness.shells import ALL, BASHES
 
@@ -98,6 +100,14 @@ def test_a_debug_trap_goes_on_working(open_shell, name):
     assert shell.enter("echo b") == ("echo b", 0, "about to: echo b\nb\n")
 
 
+@pytest.mark.parametrize("name", BASHES)
+def test_a_debug_trap_can_tell_the_typed_command(open_shell, name):
+    rc = "PROMPT_COMMAND='armed=1'; trap '[[ $armed ]] && armed= first=$BASH_COMMAND' DEBUG"
+    shell = open_shell(name, rc=rc)
+    shell.output("echo job")
+    assert shell.enter("echo $first")[2] == "echo $first\n"
+
+
 def test_zsh_hooks_hear_of_the_real_command(open_shell):
     rc = "preexec() { heard=$1 }; hook() { hooked=$1 }; preexec_functions=(hook)"
     command = "print -r $heard, $hooked"
@@ -110,6 +120,16 @@ def test_zsh_reads_its_files_from_where_the_user_keeps_them(open_shell, tmp_path
         (tmp_path / name).write_text(text)
     shell = open_shell("zsh", env={"ZDOTDIR": str(tmp_path / "first")})
     assert shell.output("echo $a $b; printenv ZDOTDIR") == f"env rc\n{shell.home}/then\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Git Bash has a home folder of its own")
+def test_a_login_bash_reads_the_first_profile(module_daemon, tmp_path, monkeypatch):
+    monkeypatch.setattr(bash, "LOGIN_SHELLS", True)
+    for name in (".bash_login", ".profile", ".bashrc"):
+        (tmp_path / name).write_text(f'loaded+={name}; PS1="[$loaded] "')
+    launch = bash.Bash(need("bash"), tmp_path, "secret").launch({"HOME": str(tmp_path)})
+    pane = module_daemon.open_pane(argv=launch.argv, env=launch.env)
+    module_daemon.until_on_screen(pane, "[.bash_login]")
 
 
 def test_zsh_in_an_empty_home_asks_nothing_and_writes_nothing(open_shell):
@@ -131,6 +151,7 @@ def test_children_never_get_the_secret(open_shell, name):
     assert len(secret) > 8
     assert secret not in shell.output("env")
     assert secret not in shell.enter("env")[2]
+    assert not re.search("(?m)^__dinotty", shell.output("env"))
     process = psutil.Process(int(shell.output({"sh": "echo $$", "fish": "echo $fish_pid"})))
     assert secret not in str([process.cmdline(), process.environ()])
 

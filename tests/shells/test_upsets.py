@@ -59,6 +59,7 @@ IN_ZSH = [
     "setopt ksharrays shwordsplit rcquotes localoptions warncreateglobal globsubst",
     "setopt noaliases correct",
     "emulate sh",
+    "unsetopt zle",
     "broken() { : ${unset?} }; precmd_functions=(broken $precmd_functions)",
 ]
 IN_FISH = [

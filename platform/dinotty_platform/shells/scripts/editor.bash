@@ -2,7 +2,7 @@
 #
 # Before 4.4 there is no PS0, and in 3.2 a key's function cannot see the line. There a DEBUG trap
 # sends the mark, and a half-typed line waits in the kill ring.
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+# shellcheck shell=bash disable=SC2016,SC2034,SC2139,SC2154,SC2317
 
 __dinotty_line='' __dinotty_point=0 # the half-typed line that a job has set aside
 __dinotty_at_prompt=                # before 4.4: no command has begun since the prompt
@@ -11,8 +11,8 @@ __dinotty_at_prompt=                # before 4.4: no command has begun since the
 # parsed until they are needed.
 __dinotty_ps0_tail='${__dinotty_mark+${__dinotty_keyed-${__dinotty_open=}'
 __dinotty_ps0_tail+='`{ __dinotty_mark_typed || builtin :; } 2>/dev/null`}}'
-__dinotty_debug_head='{ __dinotty_before_command "$_" && \builtin : "$_"; } 9>&1 >/dev/null 2>&1'$'\n'
-__dinotty_debug_trap=$__dinotty_debug_head
+__dinotty_debug_head='{ __dinotty_before_command "$_" && \builtin : "$_"; } 9>&1 >/dev/null 2>&1
+'
 
 # Sequences that no keyboard sends name the steps, so that the user's own bindings do not matter.
 __dinotty_bind_keys() {
@@ -40,7 +40,8 @@ __dinotty_hook_editor() {
   # In older versions HISTCMD is always 1 inside a hook.
   ((__dinotty_version >= 501)) || HISTTIMEFORMAT='' builtin history 1 >|"$__dinotty_folder/history"
   if ((__dinotty_version >= 404)); then
-    [[ ${PS0-} == *"$__dinotty_ps0_tail" ]] || PS0=${PS0:+${PS0//"$__dinotty_ps0_tail"}}$__dinotty_ps0_tail
+    PS0=${PS0-}
+    PS0=${PS0//"$__dinotty_ps0_tail"}$__dinotty_ps0_tail
   else
     builtin alias _dy="$__dinotty_trigger"
     builtin shopt -q expand_aliases || _dy() { builtin eval "$__dinotty_trigger"; }
@@ -73,7 +74,7 @@ __dinotty_before_command() {
   [[ $BASH_SUBSHELL -eq 0 || -t 9 ]] || builtin return "$status"
   case ${FUNCNAME[1]-}:$BASH_COMMAND in
     :_dy | :__dinotty_begin* | :__dinotty_before_prompt*) ;;
-    __dinotty_* | *__dinotty_* | ':[[ -t 0 '*) builtin return "$status" ;;
+    __dinotty_* | *__dinotty_*) builtin return "$status" ;;
     *) __dinotty_open=; __dinotty_mark_typed >/dev/tty ;;
   esac
   __dinotty_at_prompt=

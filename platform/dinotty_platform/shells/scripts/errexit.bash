@@ -2,7 +2,7 @@
 #
 # An ERR trap does errexit's work first, by returning from each function in turn. It stands in for
 # the user's ERR trap, and calls it.
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+# shellcheck shell=bash disable=SC2016,SC2034,SC2064,SC2154,SC2317
 
 __dinotty_user_error_trap=
 __dinotty_failure=        # the status that is ending the job
@@ -19,9 +19,9 @@ __dinotty_error_trap+=' \builtin "$__dinotty_leave" "$__dinotty_failure"'
 # script without a `#!` line that the job runs.
 __dinotty_prepare_errexit() {
   [[ $__dinotty_hints != *strict*function* ]] || __dinotty_has_strict_code=yes
-  [[ $__dinotty_held != *e* && $__dinotty_hints != *strict* && ! $__dinotty_has_strict_code ]] ||
+  [[ $__dinotty_held == *e* || $__dinotty_hints == *strict* || $__dinotty_has_strict_code ]] &&
     __dinotty_caller='command'
-  [[ ! -o nounset && $__dinotty_hints != *strict* ]] || __dinotty_join_lines
+  [[ $__dinotty_caller == command || -o nounset ]] && __dinotty_join_lines
   builtin return 0
 }
 
@@ -46,6 +46,7 @@ __dinotty_watch_errors() {
 }
 
 __dinotty_stand_in_for_trap() {
+  __dinotty_traps_stale=1
   # POSIX mode allows no function of this name.
   [[ -o posix ]] || function trap {
     __dinotty_trap "$@" || builtin return
@@ -115,8 +116,8 @@ __dinotty_failed() {
   builtin test -n "$__dinotty_user_error_trap" && builtin test -z "$__dinotty_failure" ||
     builtin return 0
   __dinotty_measure_depth 1
-  builtin test -n "$__dinotty_errtrace" || builtin test "$__dinotty_depth" -le "$__dinotty_trap_depth" ||
-    builtin return 0
+  builtin test -n "$__dinotty_errtrace" ||
+    builtin test "$__dinotty_depth" -le "$__dinotty_trap_depth" || builtin return 0
   builtin return "$__dinotty_error"
 }
 

@@ -46,7 +46,8 @@ typeset -g __dinotty_stand_in='
   \builtin trap "
     { [[ ! -o errreturn ]] || \\builtin setopt noerrreturn errexit; } 2>/dev/null
     { \\builtin NAME ${(j: :)${(@q)@}} 2>&9 || \\builtin :; } 9>&2 2>/dev/null
-    { [[ ! -o errexit || \$ZSH_SUBSHELL -gt 0 ]] || \\builtin setopt noerrexit errreturn; } 2>/dev/null
+    { [[ ! -o errexit || \$ZSH_SUBSHELL -gt 0 ]] ||
+      \\builtin setopt noerrexit errreturn; } 2>/dev/null
   " EXIT'
 
 __dinotty_unwatch_errexit() {

@@ -2,11 +2,13 @@
 #
 # Our functions are defined first, so that no alias reaches into them, and they say `builtin`, so
 # that no function does. Hooks are called with their output sent nowhere, which hides them from
-# `set -x` and a DEBUG trap, and before `&&`, which hides them from an ERR trap.
+# `set -x`, and before `&&`, which hides them from an ERR trap. What follows the `&&` is often an
+# empty loop: like `:` it does nothing, but no trace or DEBUG trap sees it.
 # shellcheck shell=bash disable=SC1003,SC1090,SC1091,SC2016,SC2034,SC2154
 
 __dinotty_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 [[ ! ${DINOTTY_BASH_LEGACY-} ]] || __dinotty_version=302
+case $OSTYPE in msys* | cygwin*) __dinotty_on_windows=yes ;; *) __dinotty_on_windows= ;; esac
 
 . "$__dinotty_folder/editor.bash"
 . "$__dinotty_folder/job.bash"
@@ -14,7 +16,7 @@ __dinotty_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 
 __dinotty_reported=      # D has been sent for the coming prompt
 __dinotty_held=          # letters of the user's options that are off for now
-__dinotty_traps_stale=1  # a typed command may have changed the user's traps
+__dinotty_traps_stale=1  # a command may have changed the user's traps
 # As they were when last seen to, which spares most prompts the work.
 __dinotty_known_pwd='' __dinotty_encoded_pwd='' __dinotty_known_hooks='' __dinotty_known_prompts=''
 
@@ -31,12 +33,14 @@ __dinotty_ps1_head+='${__dinotty_mark+${__dinotty_mark}A$__dinotty_close}'
 __dinotty_ps2_head='${__dinotty_mark+${__dinotty_mark}A;k=s$__dinotty_close}'
 __dinotty_prompt_tail='${__dinotty_mark+${__dinotty_mark}B$__dinotty_close_and_save_cursor}'
 
-__dinotty_first_hook='{ __dinotty_before_prompt && \builtin :; } >/dev/null 2>&1'
+__dinotty_first_hook='{ __dinotty_before_prompt && for _ in; do :; done; } >/dev/null 2>&1'
 __dinotty_last_hook='__dinotty_all_in_place || \builtin eval "$__dinotty_rehook"'
 # Readline reads stdin, and draws on stderr. A function sees none of its caller's traps.
-__dinotty_rehook='[[ -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
+__dinotty_rehook='[[ $__dinotty_seal && -t 0 && -t 2 ]] || \command exec </dev/tty 2>/dev/tty
 { [[ ! $__dinotty_traps_stale ]] || \builtin trap -p DEBUG ERR >|"$__dinotty_folder/traps"
 __dinotty_after_hooks || \builtin trap -- "$__dinotty_debug_trap" DEBUG; } >/dev/null 2>&1'
+# Keeps the user's DEBUG trap from our commands, each of which has this word in it for the purpose.
+__dinotty_debug_filter='case $BASH_COMMAND in *__dinotty_*) ;; *) '
 
 # Percent-encodes $1 into __dinotty_encoded.
 __dinotty_encode() {
@@ -59,6 +63,7 @@ __dinotty_hold_options() {
 __dinotty_release_options() {
   builtin local letters="${__dinotty_held//[^$1]}"
   __dinotty_held=${__dinotty_held//[$1]}
+  [[ $letters != *a* ]] || builtin export -n "${!__dinotty_@}"
   [[ ! $letters ]] || builtin set "-$letters"
 }
 
@@ -66,13 +71,17 @@ __dinotty_release_options() {
 __dinotty_report() {
   [[ $- != *[aevx]* ]] || __dinotty_hold_options
   if [[ $__dinotty_job ]]; then __dinotty_end_job; else __dinotty_traps_stale=1; fi
-  if [[ ${PWD-} != "$__dinotty_known_pwd" ]]; then
-    __dinotty_encode "${PWD-}"
-    __dinotty_known_pwd=${PWD-} __dinotty_encoded_pwd=$__dinotty_encoded
-  fi
+  [[ ${PWD-} == "$__dinotty_known_pwd" ]] || __dinotty_note_pwd
   builtin printf '\e]133;D;%s;cwd=%s%s' "$1" "$__dinotty_encoded_pwd" "$__dinotty_seal" >/dev/tty
   builtin unset __dinotty_open __dinotty_keyed
   __dinotty_reported=yes
+}
+
+__dinotty_note_pwd() {
+  builtin local folder="${PWD-}"
+  [[ ! $__dinotty_on_windows ]] || folder=$(/usr/bin/cygpath -w "$folder")
+  __dinotty_encode "$folder"
+  __dinotty_known_pwd=${PWD-} __dinotty_encoded_pwd=$__dinotty_encoded
 }
 
 __dinotty_before_prompt() {
@@ -91,7 +100,7 @@ __dinotty_all_in_place() {
 # Fails if the DEBUG trap is to be set, which a function cannot do in bash 3.2.
 __dinotty_after_hooks() {
   [[ ! ${__dinotty_open+set} ]] || __dinotty_report "$__dinotty_late_status"
-  __dinotty_reported=
+  __dinotty_reported='' __dinotty_debug_trap=''
   [[ ! $__dinotty_traps_stale ]] || __dinotty_read_traps
   if ! __dinotty_hook_prompt; then
     # A typed command has changed the hooks, and a later one may yet replace this prompt.
@@ -108,21 +117,27 @@ __dinotty_after_hooks() {
   __dinotty_known_hooks=${PROMPT_COMMAND[*]}
   # errexit stays off at the prompt, where it would end the shell at a person's first typo.
   [[ ! $__dinotty_held ]] || __dinotty_release_options avx
-  ((__dinotty_version >= 404))
+  [[ ! $__dinotty_debug_trap ]]
 }
 
 __dinotty_read_traps() {
-  builtin local listing words index
-  IFS= builtin read -r -d '' listing <"$__dinotty_folder/traps"
+  builtin local listing words index on_debug=''
+  IFS='' builtin read -r -d '' listing <"$__dinotty_folder/traps"
   builtin eval "words=($listing)"
   __dinotty_traps_stale='' __dinotty_user_error_trap=''
   # Each trap is four words: trap -- ACTION NAME.
   for ((index = 2; index < ${#words[@]}; index += 4)); do
-    case ${words[index + 1]} in
-      ERR) __dinotty_user_error_trap=${words[index]} ;;
-      DEBUG) __dinotty_debug_trap=$__dinotty_debug_head${words[index]//"$__dinotty_debug_head"} ;;
+    case ${words[index]}:${words[index + 1]} in
+      -:*) ;; # how POSIX mode says that there is none
+      *:ERR) __dinotty_user_error_trap=${words[index]} ;;
+      *:DEBUG) on_debug=${words[index]//"$__dinotty_debug_head"} ;;
     esac
   done
+  # Such traps take the first command after the user's prompt hooks for the one that was typed.
+  [[ ! $on_debug || $on_debug == "$__dinotty_debug_filter"* ]] ||
+    on_debug=$__dinotty_debug_filter$on_debug$'\n\nesac'
+  ((__dinotty_version >= 404)) || on_debug=$__dinotty_debug_head$on_debug
+  __dinotty_debug_trap=$on_debug
 }
 
 # Puts the head $2 and the tail around the prompt variable $1, and nowhere inside it.
@@ -151,7 +166,7 @@ __dinotty_install() {
   __dinotty_hold_options
   if [[ ${DINOTTY_BIN-} ]]; then
     builtin local folder="$DINOTTY_BIN"
-    [[ $folder != ?:* ]] || folder=$(/usr/bin/cygpath -u "$folder")
+    [[ ! $__dinotty_on_windows ]] || folder=$(/usr/bin/cygpath -u "$folder")
     [[ :${PATH-}: == *:"$folder":* ]] || PATH=${PATH:+$PATH:}$folder
   fi
   __dinotty_bind_keys

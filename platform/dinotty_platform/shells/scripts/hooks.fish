@@ -2,17 +2,12 @@
 
 source $__dinotty_folder/job.fish
 
-# Percent-encodes its argument.
-function __dinotty_encode
-    string escape --style=url -- $argv[1]
-end
-
 function __dinotty_mark
     builtin printf '\e]133;%s;dinotty=%s\e\\\\' $argv[1] $__dinotty_secret
 end
 
 function __dinotty_report --argument-names code folder
-    __dinotty_mark "D;$code;cwd="(__dinotty_encode $folder)
+    __dinotty_mark "D;$code;cwd="(string escape --style=url -- $folder)
     set -g __dinotty_reported
 end
 
@@ -31,7 +26,7 @@ function __dinotty_hook_preexec
         if set -q __dinotty_job
             __dinotty_begin $argv
         else if test (string length -- $argv[1]) -le $__dinotty_max_typed
-            __dinotty_mark "C;cmd="(__dinotty_encode $argv[1])
+            __dinotty_mark "C;cmd="(string escape --style=url -- $argv[1])
         else
             __dinotty_mark C
         end
@@ -61,7 +56,8 @@ function __dinotty_wrap_prompt
 end
 
 # The user's handlers are defined anew, which puts them after the one that ends a command's output.
-for __dinotty_handler in (functions --handlers-type generic | string replace -rf '^fish_postexec\s+(?!__dinotty)' '')
+for __dinotty_handler in (functions --handlers-type generic |
+        string replace --regex --filter '^fish_postexec\s+(?!__dinotty)' '')
     functions $__dinotty_handler | source
 end
 

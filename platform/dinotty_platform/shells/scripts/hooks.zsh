@@ -37,6 +37,7 @@ __dinotty_precmd() {{
   [[ -z $__dinotty_job ]] || __dinotty_end_job # interrupted before it began
   [[ -n $__dinotty_reported ]] || __dinotty_report
   __dinotty_hold_errexit
+  [[ -o zle ]] || builtin setopt zle
   __dinotty_hook_editor
   __dinotty_mark A
   __dinotty_prompted=yes
@@ -77,7 +78,7 @@ __dinotty_editor_ready() {
 
 __dinotty_preexec() {{
   builtin unsetopt localoptions
-  __dinotty_begin_command
+  __dinotty_begin_command "$1"
   builtin sched +0 '{ __dinotty_catch_up && \builtin :; } 2>/dev/null'
   if [[ -n $1 && ${#1} -le $__dinotty_max_typed ]]; then
     __dinotty_encode "$1"
@@ -85,7 +86,14 @@ __dinotty_preexec() {{
   else
     __dinotty_mark C
   fi
+  __dinotty_unexport
 } 2>/dev/null }
+
+__dinotty_unexport() {
+  [[ -o allexport ]] || return 0
+  builtin emulate -L zsh
+  builtin typeset -g +x ${(k)parameters[(I)__dinotty_*]}
+}
 
 # Runs after the prompt's hooks, in case a typed command has removed ours.
 __dinotty_catch_up() {
@@ -99,8 +107,11 @@ __dinotty_catch_up() {
 # any hook. So both are put aside until the command has been reported.
 __dinotty_begin_command() {
   __dinotty_running=yes __dinotty_prompt_sp= __dinotty_user_precmd=${functions[precmd]-}
-  [[ ! -o promptsp ]] || __dinotty_prompt_sp=yes
-  builtin unsetopt localoptions promptsp
+  builtin unsetopt localoptions
+  if [[ -o promptsp ]] && ! __dinotty_may_set "$1" promptsp; then
+    __dinotty_prompt_sp=yes
+    builtin unsetopt promptsp
+  fi
   precmd() {{ __dinotty_first_precmd } 2>/dev/null }
 }
 

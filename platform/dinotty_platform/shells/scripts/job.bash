@@ -1,5 +1,5 @@
 # Runs the staged job in bash. The run key enters an alias, so that the job runs at top level.
-# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2154
+# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2154,SC2317
 
 __dinotty_job=      # the number of the job that is running
 __dinotty_last_job= # the number of the last job that began
@@ -10,13 +10,12 @@ __dinotty_undo=     # code that takes back the job's cwd and env
 __dinotty_erase_trigger=$'\e8\e[B\e[A\e[J'
 
 # Sourcing makes `return` work and keeps `exit` and `&` quiet. eval keeps the file's name out of
-# errors, and counts lines from its own, so the file has only one. An empty loop does nothing, like
-# `:`, and no trace or trap sees it.
+# errors, and counts lines from its own, so the file has only one.
 builtin printf '%s ' '__dinotty_start && \builtin :;' \
   '\builtin eval -- "$__dinotty_text" && for _ in; do :; done' >|"$__dinotty_folder/evaluate"
 __dinotty_trigger='{ { __dinotty_begin; } 2>/dev/null &&
 "$__dinotty_caller" . "$__dinotty_folder/evaluate" && for _ in; do :; done
-{ __dinotty_finish && \builtin :; } >/dev/null 2>&1; }'
+{ __dinotty_finish && for _ in; do :; done; } >/dev/null 2>&1; }'
 
 # Succeeds if there is a job to run.
 __dinotty_begin() {
@@ -31,7 +30,9 @@ __dinotty_begin() {
   fi
   __dinotty_job=$__dinotty_staged __dinotty_last_job=$__dinotty_staged __dinotty_open=
   # The entry takes the trigger's place by itself, but not from inside an eval.
-  [[ $__dinotty_entry ]] && builtin shopt -q expand_aliases || __dinotty_forget_trigger
+  if [[ ! $__dinotty_entry ]] || ! builtin shopt -q expand_aliases; then
+    __dinotty_forget_trigger
+  fi
   [[ ! -o history || ! $__dinotty_entry ]] || builtin history -s -- "$__dinotty_entry"
   [[ ! $__dinotty_hints$__dinotty_held$__dinotty_has_strict_code && ! -o nounset ]] ||
     __dinotty_prepare_errexit

@@ -114,7 +114,8 @@ function __dinotty_export
     if set -qg $argv[1]
         set -l flag --unexport
         set -qgx $argv[1]; and set flag --export
-        set -a __dinotty_undo (string join ' ' -- set -g $flag (string escape -- $argv[1] $$argv[1]))
+        set -l words (string escape -- $argv[1] $$argv[1])
+        set -a __dinotty_undo "set -g $flag $words"
     else
         set -a __dinotty_undo "set -eg $argv[1]"
     end

@@ -3,6 +3,7 @@
 typeset -g __dinotty_job=       # the number of the job that is running
 typeset -g __dinotty_last_job=  # the number of the last job that began
 typeset -g __dinotty_undo=      # code that takes back what was changed for the job
+typeset -g __dinotty_finished=  # the job has come to the end of its text
 typeset -g __dinotty_line= __dinotty_cursor=0
 
 __dinotty_run_key() {{
@@ -10,8 +11,8 @@ __dinotty_run_key() {{
   __dinotty_load
   builtin zle .accept-line
   [[ -n $__dinotty_job ]] || return 0
-  # Comments, `!` and `exit` then work as in a script, and errors name zsh and not eval.
-  __dinotty_for_job interactivecomments nobanghist nocheckjobs nonotify noevallineno
+  # Comments, `exit` and `wait` then work as in a script, and errors name zsh and not eval.
+  __dinotty_for_job interactivecomments nocheckjobs nonotify noevallineno
   __dinotty_define_trigger
   __dinotty_for_job aliases
 } >/dev/null 2>&1 }
@@ -71,21 +72,28 @@ __dinotty_for_job() {
   builtin unsetopt localoptions
   local option
   for option; do
-    [[ -o $option ]] || __dinotty_undo+="\\builtin unsetopt $option;"
+    [[ -o $option ]] || __dinotty_may_set "$__dinotty_text" "$option" && continue
+    __dinotty_undo+="\\builtin unsetopt $option;"
+    builtin setopt "$option"
   done
-  builtin setopt "$@"
+}
+
+# Whether the command $1 seems to set the option $2, which is then not ours to change and put back.
+__dinotty_may_set() {
+  [[ $1 == *setopt* && ${(L)1//_} == *"${2#no}"* ]]
 }
 
 # Leaves $? as it was at the prompt.
 __dinotty_begin() {
-  __dinotty_status=$?
+  __dinotty_status=$? __dinotty_finished=
   builtin unsetopt localoptions
   __dinotty_announce >>/dev/tty
-  __dinotty_begin_command
+  __dinotty_begin_command "$__dinotty_text"
   if [[ -n $__dinotty_cwd${__dinotty_env[*]} ]]; then
     __dinotty_enter_scope || __dinotty_abort
   fi
   __dinotty_watch_errexit
+  __dinotty_unexport
   return "$__dinotty_status"
 }
 
@@ -97,7 +105,8 @@ __dinotty_disarm() {
 
 __dinotty_announce() {
   builtin printf '\e[A\e[2K'
-  [[ -z $__dinotty_entry ]] || builtin print -rs -- "$__dinotty_entry"
+  [[ -z $__dinotty_entry || ( $__dinotty_entry == ' '* && -o histignorespace ) ]] ||
+    builtin print -rs -- "$__dinotty_entry"
   __dinotty_disarm
   local __dinotty_hook
   for __dinotty_hook in ${__dinotty_user_preexec:+preexec} "${__dinotty_preexec_hooks[@]}"; do
@@ -147,13 +156,16 @@ __dinotty_finish() {
   __dinotty_status=$?
   builtin unsetopt localoptions
   # Ctrl-Z can leave the rest of the job to a copy of the shell, whose end is not to be reported.
-  (( ZSH_SUBSHELL )) || __dinotty_end_command
+  (( ZSH_SUBSHELL )) || { __dinotty_finished=yes; __dinotty_end_command }
   return "$__dinotty_status"
 }
 
 __dinotty_end_job() {
   builtin unsetopt localoptions
   if [[ -n $__dinotty_running ]]; then __dinotty_unwatch_errexit; else __dinotty_disarm; fi
+  # Ctrl-C in a loop of builtins leaves the status of the last one that ran.
+  [[ -n $__dinotty_finished || $__dinotty_status != 0 || $__dinotty_text == *return* ]] ||
+    __dinotty_status=130
   builtin eval "$__dinotty_undo"
   __dinotty_job= __dinotty_undo= __dinotty_text= __dinotty_entry=
 }
