@@ -41,6 +41,10 @@ class Principal:
             for held in self._granting(capability)
         )
 
+    def reaches(self, pane_id: str) -> bool:
+        """Whether it has any capability for this pane."""
+        return any(self.may(capability, pane_id) for capability in Capability)
+
     def _granting(self, capability: Capability) -> frozenset[Capability]:
         enough = {capability, Capability.READ} if capability is Capability.LIST else {capability}
         return self.capabilities & enough

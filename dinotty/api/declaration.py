@@ -4,7 +4,6 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
@@ -83,7 +82,7 @@ class Call:
 
     @property
     def finder(self) -> "Finder":
-        return self.workspace.finder(partial(self.principal.may, Capability.LIST))
+        return self.workspace.finder(self.principal.reaches)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,8 @@ def _find_targets(call: Call, request: Request) -> list[Pane]:
     finder = call.finder
     if isinstance(request, OnBlock) and request.block_id is not None:
         call.pane, call.block = finder.block(request.block_id)
+        if request.pane_id is not None and finder.pane(request.pane_id) is not call.pane:
+            raise NotFound("block not found", "it is in another pane")
         return [call.pane]
     if isinstance(request, NamesPane):
         call.pane = finder.pane(request.pane_id)

@@ -13,7 +13,7 @@ from dinotty.access.principal import Capability, Principal
 from dinotty.api.declaration import Call, Request, about, method
 from dinotty.api.services import Services
 from dinotty.api.shapes import BlockInfo, StatusInfo, block_info, status_info, timestamp
-from dinotty.errors import InvalidRequest
+from dinotty.errors import Forbidden, InvalidRequest
 from dinotty.workspace.events import Event, Kind
 
 # Characters of a command's output in a `command_finished` event.
@@ -139,6 +139,8 @@ async def subscribe(call: Call, request: Subscribe) -> AsyncIterator[Notificatio
         raise InvalidRequest(f"unknown event type {min(unknown)!r}; there are {', '.join(EVENTS)}")
     only = None if request.pane_id is None else call.finder.pane(request.pane_id).id
     principal = call.principal
+    if only and not principal.may(Capability.LIST, only):
+        raise Forbidden(f"the token's {Capability.LIST} does not cover this pane")
 
     def wants(event: Event) -> bool:
         return (

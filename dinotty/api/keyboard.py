@@ -7,9 +7,9 @@ from msgspec import Struct, field
 
 from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call, Done, OnPane, Route, about, method
-from dinotty.api.shapes import CursorText, actor_of
-from dinotty.errors import InvalidRequest
-from dinotty.workspace import running
+from dinotty.api.shapes import CursorText, actor_of, cursor_text
+from dinotty.errors import Busy, DinottyError, InvalidRequest
+from dinotty.workspace import Actor, Pane, running
 
 _LINE_END = re.compile(r"\r?\n")
 
@@ -49,6 +49,21 @@ class Typed(Struct):
     cursor: CursorText
 
 
+def _write(pane: Pane, text: str, actor: Actor) -> None:
+    """The Open API makes it a 500 when this finds that the program has exited."""
+    try:
+        pane.type(text.encode(), actor)
+    except Busy as error:
+        raise DinottyError(error.message) from None
+
+
+async def _await_keyboard(call: Call) -> None:
+    await running.first_prompt(call.pane)
+    # A new shell may have seemed to ask for a secret, and have come to its prompt since.
+    if not call.pane.asks_for_secret():
+        call.disclose()
+
+
 @method(
     "pane.input",
     Capability.WRITE,
@@ -58,7 +73,7 @@ class Typed(Struct):
 )
 async def write_input(call: Call, request: Input) -> Done:
     """Write raw input to a pane, at once."""
-    call.pane.type(request.data.encode(), actor_of(call.principal, by_hand=request.by_hand))
+    _write(call.pane, request.data, actor_of(call.principal, by_hand=request.by_hand))
     return Done()
 
 
@@ -71,10 +86,10 @@ async def write_input(call: Call, request: Input) -> Done:
 async def send(call: Call, request: Send) -> Sent:
     """Type a line and press Enter, without waiting for what it does."""
     running.check_command(request.command)
-    await running.first_prompt(call.pane)
+    await _await_keyboard(call)
     # Enter is a carriage return: PowerShell and cmd take a line feed for another key.
     line = _LINE_END.sub("\r", request.command) + "\r"
-    call.pane.type(line.encode(), actor_of(call.principal))
+    _write(call.pane, line, actor_of(call.principal))
     return Sent(pane_id=call.pane.id)
 
 
@@ -87,7 +102,7 @@ async def send(call: Call, request: Send) -> Sent:
 async def type_keys(call: Call, request: Type) -> Typed:
     """Type or paste text, then press named keys as the pane's modes require."""
     pane = call.pane
-    await running.first_prompt(pane)
+    await _await_keyboard(call)
     try:
         keys = pane.terminal.encode_keys(request.keys)
     except ValueError as error:
@@ -95,4 +110,4 @@ async def type_keys(call: Call, request: Type) -> Typed:
     text = pane.terminal.encode_paste(request.text) if request.paste else request.text.encode()
     cursor = pane.history.cursor()
     pane.type(text + keys, actor_of(call.principal))
-    return Typed(pane.id, str(cursor))
+    return Typed(pane.id, cursor_text(pane, cursor))

@@ -8,7 +8,15 @@ from msgspec import Struct
 from dinotty.access.principal import Capability
 from dinotty.api.blocks import PatternText
 from dinotty.api.declaration import Call, OnPane, Route, about, method
-from dinotty.api.shapes import DEFAULT_TIMEOUT, CursorText, InputWanted, Timeout, input_wanted
+from dinotty.api.shapes import (
+    DEFAULT_TIMEOUT,
+    CursorText,
+    InputWanted,
+    Timeout,
+    cursor_from,
+    cursor_text,
+    input_wanted,
+)
 from dinotty.errors import InvalidRequest
 from dinotty.terminal import MAX_OUTPUT
 from dinotty.workspace import Pane, waiting
@@ -23,7 +31,7 @@ class Since(OnPane, kw_only=True):
     ] = None
 
     def cursor(self, pane: Pane) -> Cursor:
-        return pane.input_cursor if self.since is None else Cursor.parse(self.since)
+        return pane.input_cursor if self.since is None else cursor_from(pane, self.since)
 
 
 class ReadOutput(Since, kw_only=True):
@@ -72,7 +80,8 @@ class Waited(Struct):
 async def read_output(call: Call, request: ReadOutput) -> Output:
     """Read only what is new. A line that has been redrawn since is given again."""
     news = read_since(call.pane.history, request.cursor(call.pane), request.max_output)
-    return Output(call.pane.id, news.text, str(news.cursor), news.more, news.lost)
+    cursor = cursor_text(call.pane, news.cursor)
+    return Output(call.pane.id, news.text, cursor, news.more, news.lost)
 
 
 @method(
@@ -111,7 +120,7 @@ async def wait(call: Call, request: Wait) -> Waited:
         ending.reason,
         match.text if match else None,
         match.context if match else None,
-        str(ending.cursor),
+        cursor_text(pane, ending.cursor),
         input_wanted(ending.wanted),
         pane.exit_code,
     )

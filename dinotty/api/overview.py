@@ -138,7 +138,7 @@ def layout_of(call: Call, tab: Tab) -> Layout:
     for node, area in tab.nodes():
         if isinstance(node, Split):
             splits.append(SplitArea(node.direction, node.ratio, *area))
-        elif call.principal.may(Capability.LIST, node) or not call.principal.scopes:
+        elif call.principal.reaches(node):
             panes.append(PaneArea(node, *area))
     return Layout(tab.area.cols, tab.area.rows, panes, splits)
 

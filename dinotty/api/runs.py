@@ -1,6 +1,7 @@
 """Methods that run a command, or wait for one, and give its output and exit code."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import ExitStack
 from typing import Annotated, Literal
@@ -18,12 +19,13 @@ from dinotty.api.shapes import (
     Timeout,
     actor_of,
     block_info,
+    cursor_from,
+    cursor_text,
     input_wanted,
 )
 from dinotty.errors import Busy, LimitReached, NotFound
 from dinotty.terminal import MAX_OUTPUT
 from dinotty.workspace import Block, Pane, reading, running, waiting
-from dinotty.workspace.history import Cursor
 from dinotty.workspace.input_watch import Wanted
 
 MAX_RUNS_PER_TOKEN = 10
@@ -106,13 +108,17 @@ def _deadline(timeout: int | None) -> float | None:
     return None if timeout is None else asyncio.get_running_loop().time() + timeout / 1000
 
 
+def _count_off(runs: Counter[str], principal_id: str) -> None:
+    runs -= Counter([principal_id])  # Unlike `subtract`, it forgets a count of 0.
+
+
 async def _start(call: Call, request: Command, deadline: float | None, turn: ExitStack) -> Block:
     principal, runs = call.principal, call.services.runs
     if principal.kind != "owner":
         if runs[principal.id] >= MAX_RUNS_PER_TOKEN:
             raise LimitReached(f"a token may have {MAX_RUNS_PER_TOKEN} runs in progress at once")
         runs[principal.id] += 1
-        turn.callback(runs.subtract, [principal.id])
+        turn.callback(_count_off, runs, principal.id)
     order = running.Order(
         request.command,
         request.cwd,
@@ -145,7 +151,7 @@ def _outcome(
         block.id,
         excerpt.gap is not None,
         pane.guests.cwd or pane.cwd,
-        str(pane.history.cursor()),
+        cursor_text(pane, pane.history.cursor()),
         input=input_wanted(wanted) or UNSET,
     )
     if excerpt.gap:
@@ -195,8 +201,9 @@ async def stream(call: Call, request: Stream) -> AsyncIterator[Progress]:
 
     As with a pipe, a reader that falls far behind holds the command back.
     """
-    block = await _start(call, request, _deadline(request.timeout), call.cleanup)
-    return _progress(call.pane, block, reading.follow(call.pane, block, call.cleanup))
+    turn = call.cleanup.enter_context(ExitStack())
+    block = await _start(call, request, _deadline(request.timeout), turn)
+    return _progress(call.pane, block, reading.follow(call.pane, block, turn))
 
 
 async def _progress(
@@ -225,7 +232,7 @@ async def wait_for_block(call: Call, request: WaitForBlock) -> Outcome:
             if call.block:
                 block = call.block
             elif request.since is not None:
-                block = await waiting.started_by_input(pane, Cursor.parse(request.since))
+                block = await waiting.started_by_input(pane, cursor_from(pane, request.since))
             else:
                 block = await waiting.next_to_end(pane)
     except TimeoutError:

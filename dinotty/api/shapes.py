@@ -7,14 +7,18 @@ from msgspec import Struct
 
 from dinotty.access.principal import Principal
 from dinotty.api.declaration import about
+from dinotty.errors import InvalidRequest
 from dinotty.terminal import ProgramStatus
 from dinotty.workspace import Actor, Block, Pane
 from dinotty.workspace.blocks import PERSON, Method, State
+from dinotty.workspace.history import Cursor
 from dinotty.workspace.input_watch import Wanted
 from dinotty.workspace.tabs import MAX_EXTENT
 
 MAX_TIMEOUT = 3_600_000
 DEFAULT_TIMEOUT = 300_000
+# A cursor ends in this much of its pane's id, so that another pane can refuse it.
+_CURSOR_TAG = 6
 
 Extent = Annotated[int, about("Cells, from 1 to 1000.", ge=1, le=MAX_EXTENT)]
 Timeout = Annotated[int, about("Milliseconds, at most an hour.", ge=1, le=MAX_TIMEOUT)]
@@ -67,6 +71,18 @@ def timestamp(seconds: float) -> str:
 
 def actor_of(principal: Principal, *, by_hand: bool = False) -> Actor:
     return PERSON if by_hand and principal.is_operator else Actor(principal.name)
+
+
+def cursor_text(pane: Pane, cursor: Cursor) -> str:
+    return f"{cursor}-{pane.id[-_CURSOR_TAG:]}"
+
+
+def cursor_from(pane: Pane, text: str) -> Cursor:
+    place, _, tag = text.partition("-")
+    cursor = Cursor.parse(place)
+    if cursor is None or not pane.id.endswith(tag) or not pane.history.has_reached(cursor):
+        raise InvalidRequest(f"{text[:80]!r} is not a cursor that this pane gave out")
+    return cursor
 
 
 def size_of(pane: Pane) -> Size:

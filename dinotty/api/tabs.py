@@ -19,7 +19,7 @@ from dinotty.api.declaration import (
 )
 from dinotty.api.overview import Layout, layout_of
 from dinotty.api.shapes import Extent, actor_of
-from dinotty.errors import InvalidRequest
+from dinotty.errors import Forbidden, InvalidRequest
 from dinotty.workspace import Startup, Window
 from dinotty.workspace.layout import Direction
 from dinotty.workspace.tabs import DEFAULT_COLS, DEFAULT_ROWS
@@ -211,6 +211,8 @@ async def activate_pane(call: Call, request: InTab) -> Done:
 )
 async def resize_pane(call: Call, request: ResizePane) -> Done:
     """Resize a pane. In a split, its tab grows or shrinks around it."""
+    if not all(call.principal.may(Capability.CREATE, pane.id) for pane in call.tab.panes()):
+        raise Forbidden(f"the token's {Capability.CREATE} does not cover the tab's other panes")
     call.tab.resize_pane(call.pane, request.cols, request.rows)
     return Done()
 

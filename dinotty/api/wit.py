@@ -42,7 +42,10 @@ def package() -> str:
         _documented(event.description, f"{_name(kind)}{types_.case(event.payload)},")
         for kind, event in EVENTS.items()
     ]
-    kinds: list[type[errors.DinottyError]] = [errors.DinottyError, *errors.DinottyError.__subclasses__()]
+    kinds: list[type[errors.DinottyError]] = [
+        errors.DinottyError,
+        *errors.DinottyError.__subclasses__(),
+    ]
     codes = [f"{_name(code)}," for code in dict.fromkeys(kind.code for kind in kinds)]
     items = [
         _documented("Any JSON value, as text.", "type json = string;"),

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dinotty.errors import InvalidRequest
 from dinotty.terminal import MAX_OUTPUT, Position, Terminal, Transcript
 from dinotty.workspace.blocks import Block
 
@@ -14,9 +13,15 @@ from dinotty.workspace.blocks import Block
 BUDGET = 8 * 1024 * 1024
 # Output at an idle prompt comes from background jobs, and may never end.
 _IDLE_LIMIT = 1024 * 1024
-# A cursor notices when this much of the line before it has been redrawn.
+# A cursor notices when this much of its line, or of the one above, has been redrawn.
 _CHECKED = 1024
+_CHECKSUMS = 2**24
+# Of input that may be echoed: the latest so many pieces, and so much of each.
 _REMEMBERED_INPUTS = 64
+_INPUT_CHARACTERS = 64 * 1024
+_INPUT_LINES = 1000
+# Bytes that Python takes for a string, besides its characters.
+_STRING_OVERHEAD = 64
 
 START = Position(0, 0)
 
@@ -32,10 +37,10 @@ class Cursor(NamedTuple):
         return f"{self.stretch}.{self.position.line}.{self.position.column}.{self.check}"
 
     @classmethod
-    def parse(cls, text: str) -> "Cursor":
+    def parse(cls, text: str) -> "Cursor | None":
         parts = text.split(".")
         if len(parts) != 4 or not all(part.isdecimal() and len(part) < 19 for part in parts):
-            raise InvalidRequest(f"{text[:80]!r} is not a cursor that this pane gave out")
+            return None
         stretch, line, column, check = map(int, parts)
         return cls(stretch, Position(line, column), check)
 
@@ -47,30 +52,54 @@ class Stretch:
     number: int
     transcript: Transcript
     block: Block | None
+    # A program can redraw as much of the text as fits on this terminal's screen.
+    terminal: Terminal
     # Where input was given to the running program, and its lines, which may have been echoed.
     inputs: deque[tuple[Position, list[str]]] | None = None
 
     def cursor_at(self, position: Position) -> Cursor:
-        return Cursor(self.number, position, self._checksum(position))
+        above, own = self._checksums(position)
+        return Cursor(self.number, position, above * _CHECKSUMS + own)
 
     def resume_at(self, cursor: Cursor) -> Position:
-        """Where to read on from: further back if the cursor's line has since been redrawn."""
+        """Where to read on from: further back if the text before the cursor has been redrawn."""
         if cursor.stretch != self.number:
             return START
-        if self._checksum(cursor.position) == cursor.check:
-            return cursor.position
-        return _checked_from(cursor.position)
+        position = cursor.position
+        above, own = self._checksums(position)
+        if above != cursor.check // _CHECKSUMS and self._holds(_line_above(position)):
+            return Position(max(position.line - self.terminal.rows, 0), 0)
+        return position if own == cursor.check % _CHECKSUMS else _checked_from(position)
 
-    def _checksum(self, position: Position) -> int:
+    def _holds(self, position: Position) -> bool:
+        """Whether the text there has not given way to the transcript's limit."""
+        return self.transcript.read(position, 1).start <= position
+
+    def _checksums(self, position: Position) -> tuple[int, int]:
+        """Of the line above, and of the position's own line before it."""
         start = _checked_from(position)
-        if start == position:
-            return 0
-        before = self.transcript.read(start, position.column - start.column, 1)
-        return zlib.crc32(before.text.encode())
+        return (
+            self._checksum(_line_above(position), _CHECKED if position.line else 0),
+            self._checksum(start, position.column - start.column),
+        )
+
+    def _checksum(self, start: Position, length: int) -> int:
+        text = self.transcript.read(start, length, 1).text if length else ""
+        return zlib.crc32(text.encode()) % _CHECKSUMS
+
+
+def _line_above(position: Position) -> Position:
+    return Position(max(position.line - 1, 0), 0)
 
 
 def _checked_from(position: Position) -> Position:
     return Position(position.line, max(position.column - _CHECKED, 0))
+
+
+def _fit_to_budget(transcript: Transcript) -> None:
+    """One long output must not push out all the rest."""
+    if transcript.size > BUDGET // 2:
+        transcript.shrink(BUDGET // 4)
 
 
 class History:
@@ -92,7 +121,7 @@ class History:
         self.end_stretch()
         transcript = self._terminal.record(_IDLE_LIMIT if idle else MAX_OUTPUT)
         self._latest += 2
-        self._open = Stretch(self._latest, transcript, block)
+        self._open = Stretch(self._latest, transcript, block, self._terminal)
         if block:
             block.output, block.stretch = transcript, self._latest
 
@@ -101,19 +130,24 @@ class History:
         if stretch is None:
             return
         stretch.transcript.close()
-        if stretch.block:
-            self._closed.append(stretch)
-        elif size := stretch.transcript.size:
-            self._closed.append(stretch)
+        size = 0
+        if stretch.block is None:
+            _fit_to_budget(stretch.transcript)
+            size = stretch.transcript.size
+            if not size:
+                return
+        self._closed.append(stretch)
+        for _, lines in stretch.inputs or ():
+            size += sum(map(len, lines)) + len(lines) * _STRING_OVERHEAD
+        if size:
             self._keep(stretch, size + _CHECKED)
 
     def note_input(self, text: str) -> None:
         """Remember what the running program was given, so that a wait can pass over its echo."""
         if stretch := self._open:
             stretch.inputs = stretch.inputs or deque(maxlen=_REMEMBERED_INPUTS)
-            stretch.inputs.append(
-                (stretch.transcript.end(), text[: _IDLE_LIMIT // 16].splitlines())
-            )
+            lines = text[:_INPUT_CHARACTERS].splitlines()[:_INPUT_LINES]
+            stretch.inputs.append((stretch.transcript.end(), lines))
 
     def add(self, block: Block) -> None:
         self.blocks[block.id] = block
@@ -123,8 +157,8 @@ class History:
         previous, self.last_ended = self.last_ended, block
         if previous is None:
             return
-        if previous.output is not None and previous.output.size > BUDGET // 2:
-            previous.output.shrink(BUDGET // 4)
+        if previous.output is not None:
+            _fit_to_budget(previous.output)
         self._keep(previous, previous.size)
 
     def cursor(self) -> Cursor:
@@ -132,6 +166,9 @@ class History:
         if self._open is None:
             return Cursor(self._latest + 1)
         return self._open.cursor_at(self._open.transcript.end())
+
+    def has_reached(self, cursor: Cursor) -> bool:
+        return cursor.stretch <= self._latest + 1
 
     def since(self, cursor: Cursor) -> Iterator[Stretch]:
         """The stretches from the cursor's own onwards."""

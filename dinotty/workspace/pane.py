@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from dinotty.errors import DinottyError, LimitReached
+from dinotty.errors import Busy, LimitReached
 from dinotty.terminal import Bell, Cwd, Mark, Notice, Reply, StatusChanged, Terminal, Title
 from dinotty.workspace.blocks import Actor, Block
 from dinotty.workspace.events import Event, Events, Kind
@@ -20,6 +20,9 @@ from dinotty.workspace.signal import Signal
 from dinotty.workspace.tracker import Phase, Tracker
 from dinotty_platform import inspection
 from dinotty_platform.pty import Pty
+
+# Bytes that input lets a held-back program write: enough to get from Ctrl+C to the next prompt.
+_ROOM_TO_ANSWER = 128 * 1024
 
 
 class Pane:
@@ -44,6 +47,8 @@ class Pane:
         self.input_watch = InputWatch(self)
         # Held by the run whose turn it is.
         self.turn = asyncio.Lock()
+        # Keeps the order of input that waits for the first prompt.
+        self.typing = asyncio.Lock()
         # `changed`: a mark, input, a block's end or the exit. `active`: those, and any output.
         self.changed = Signal()
         self.active = Signal()
@@ -75,6 +80,8 @@ class Pane:
 
     def type(self, data: bytes, actor: Actor) -> None:
         """Give input as from a keyboard."""
+        if self._allowance is not None:
+            self.allow(max(self._allowance, _ROOM_TO_ANSWER))
         cursor = self.history.cursor()
         echoed = (
             self.tracker.phase in (Phase.RUNNING, Phase.UNMARKED) and not self.asks_for_secret()
@@ -100,7 +107,7 @@ class Pane:
                 "the program is not reading its input, and 8 MiB is waiting"
             ) from None
         except OSError:
-            raise DinottyError("the pane's program has exited") from None
+            raise Busy("the pane's program has exited") from None
         self.last_input = time.monotonic()
 
     def resize(self, cols: int, rows: int) -> None:

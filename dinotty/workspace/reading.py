@@ -1,20 +1,21 @@
 """Reads a pane's output piece by piece: since a cursor, or live as a block writes it."""
 
+import asyncio
 from bisect import bisect_left
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from dinotty.terminal import Position
 from dinotty.workspace.blocks import Block
 from dinotty.workspace.history import START, Cursor, History
 from dinotty.workspace.pane import Pane
+from dinotty.workspace.running import outcome
 
 # Characters in one live piece, and of text already sent that is still watched for redrawing.
 _PIECE = 256 * 1024
 _REDRAWABLE = 16 * 1024
-# Bytes that a command may write ahead of its live reader: well within what a transcript holds.
-_LEAD = 2 * 1024 * 1024
+# Bytes that a command may write ahead of its live reader: within the tail that an old block keeps.
+_LEAD = 512 * 1024
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,6 @@ class Revision:
     lost: bool
 
 
-def advance(start: Position, text: str) -> Position:
-    """The position after `text`, which begins at `start`."""
-    if lines := text.count("\n"):
-        return Position(start.line + lines, len(text) - text.rindex("\n") - 1)
-    return Position(start.line, start.column + len(text))
-
-
 def read_since(history: History, cursor: Cursor, limit: int) -> News:
     parts: list[str] = []
     lost = cursor.stretch < history.first_held
@@ -61,20 +55,30 @@ def read_since(history: History, cursor: Cursor, limit: int) -> News:
     return News("".join(parts), history.cursor(), False, lost)
 
 
-def follow(pane: Pane, block: Block, cleanup: ExitStack) -> AsyncIterator[Revision]:
-    """A block's output as it comes, until it ends. Like a pipe, a slow reader slows the command."""
+def follow(pane: Pane, block: Block, turn: ExitStack) -> AsyncIterator[Revision]:
+    """A block's output as it comes. Like a pipe, a slow reader slows the command.
+
+    `turn` is unwound once the command ends or shows a prompt, however far the reader has come.
+    """
+    ending = asyncio.create_task(outcome(pane, block, None, return_on_prompt=True))
+    ending.add_done_callback(lambda _: turn.close())
+    turn.callback(ending.cancel)
     pane.allow(_LEAD)
-    cleanup.callback(pane.allow, None)
-    return _revisions(pane, block)
+    turn.callback(pane.allow, None)
+    return _revisions(
+        pane, block, lambda: ending.done() or block.ended or pane.guests.has_taken_over(block)
+    )
 
 
-async def _revisions(pane: Pane, block: Block) -> AsyncIterator[Revision]:
+async def _revisions(
+    pane: Pane, block: Block, is_over: Callable[[], bool]
+) -> AsyncIterator[Revision]:
     start, sent = START, ""
     while True:
         if block.output is not None:
             piece = block.output.read(start, len(sent) + _PIECE)
             caught_up = piece.end >= block.output.end()
-            if caught_up:
+            if caught_up and not is_over():
                 pane.allow(_LEAD)
             lost = piece.start > start
             if lost or piece.text != sent or not caught_up:
@@ -82,11 +86,11 @@ async def _revisions(pane: Pane, block: Block) -> AsyncIterator[Revision]:
                 revision = Revision(0 if lost else len(sent) - kept, piece.text[kept:], lost)
                 # Short of the end with nothing new, the reader stands before text that was dropped.
                 final = len(piece.text) - (_REDRAWABLE if revision.text or caught_up else 0)
-                start = advance(piece.start, piece.text[: max(final, 0)])
+                start = piece.start.after(piece.text[: max(final, 0)])
                 sent = piece.text[max(final, 0) :]
                 yield revision
                 continue
-        if block.ended:
+        if is_over():
             return
         pane.allow(_LEAD)
         await pane.active.wait()

@@ -16,8 +16,8 @@ from dinotty_platform.shells.base import Job
 MAX_COMMAND = 1024 * 1024
 # Enough of a command to recognise it in a message.
 _SHOWN = 200
-# Input waits this many seconds for a new shell's first prompt, since starting up may discard it.
-_STARTUP_PATIENCE = 10.0
+# Input waits this many seconds for a shell or a job to start, since either may discard it.
+_START_PATIENCE = 10.0
 
 
 @dataclass(frozen=True)
@@ -85,24 +85,29 @@ async def outcome(
 
 async def interrupt(pane: Pane, block: Block, actor: Actor) -> None:
     """Press Ctrl+C for this block, and for no other."""
-    while block.state == "pending":
-        await pane.changed.wait()
+    try:
+        async with asyncio.timeout(_START_PATIENCE):
+            while block.state == "pending":
+                await pane.changed.wait()
+    except TimeoutError:
+        raise Busy("the shell has not begun the command, so it cannot be interrupted") from None
     if not block.ended:
         pane.type(b"\x03", actor)
 
 
 async def first_prompt(pane: Pane) -> None:
     """Wait for a new shell to be ready for typing, or to ask something as it starts."""
-    deadline = asyncio.get_running_loop().time() + _STARTUP_PATIENCE
-    while (
-        pane.integration
-        and not pane.tracker.has_prompted
-        and not pane.exited
-        and asyncio.get_running_loop().time() < deadline
-        and not pane.input_watch.wanted()
-        and not pane.guests.at_prompt()
-    ):
-        await pane.changed.wait(LOOK_INTERVAL)
+    deadline = asyncio.get_running_loop().time() + _START_PATIENCE
+    async with pane.typing:
+        while (
+            pane.integration
+            and not pane.tracker.has_prompted
+            and not pane.exited
+            and asyncio.get_running_loop().time() < deadline
+            and not pane.input_watch.wanted()
+            and not pane.guests.at_prompt()
+        ):
+            await pane.changed.wait(LOOK_INTERVAL)
 
 
 def _try_start(pane: Pane, order: Order) -> Block | None:

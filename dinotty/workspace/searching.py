@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from dinotty.errors import InvalidRequest
 from dinotty.terminal import Piece, Position, Transcript
 from dinotty.workspace.history import Cursor, History, Stretch
-from dinotty.workspace.reading import advance
 
 # Characters searched at a time, and how far a match may reach back into those searched before.
 _PIECE = 256 * 1024
@@ -92,36 +91,34 @@ class Scanner:
         self._history = history
         self._pattern = pattern
         self._cursor = cursor
-        self._position: Position | None = None
-        # Text just before `_position`, for matches that span lines.
-        self._carried = ""
+        # In the cursor's stretch, the text before this has been searched and can no longer change.
+        self._settled: Position | None = None
 
     async def scan(self) -> tuple[Match, Cursor] | None:
         """The first match in what has come so far, and the place after it."""
         for stretch in list(self._history.since(self._cursor)):
-            if self._position is None or stretch.number != self._cursor.stretch:
-                self._position, self._carried = stretch.resume_at(self._cursor), ""
-                self._cursor = Cursor(stretch.number)
-            if found := await self._scan(stretch, self._position):
+            if stretch.number != self._cursor.stretch:
+                self._cursor, self._settled = Cursor(stretch.number), None
+            if found := await self._scan(stretch):
                 return found
         return None
 
-    async def _scan(self, stretch: Stretch, position: Position) -> tuple[Match, Cursor] | None:
-        end = stretch.transcript.end()
-        while (piece := stretch.transcript.read(position, _PIECE)).text:
+    async def _scan(self, stretch: Stretch) -> tuple[Match, Cursor] | None:
+        # Searched again each time: what may yet be redrawn, or begin a match that ends later.
+        reach = _OVERLAP + stretch.terminal.rows * (stretch.terminal.cols + 1)
+        size, end = reach + _PIECE, stretch.transcript.end()
+        position = self._settled or stretch.resume_at(self._cursor)
+        while (piece := stretch.transcript.read(position, size)).text:
             text = _without_echo(piece, stretch)
-            if match := await self._pattern.search(self._carried + text):
-                after = advance(piece.start, text[: max(match.end - len(self._carried), 0)])
-                return match, stretch.cursor_at(after)
-            if piece.end < end and len(piece.text) < _PIECE:
-                position, self._carried = piece.end, ""
-            else:
-                position = _reread_from(piece)
-                self._carried = (self._carried + text[: text.rfind("\n") + 1])[-_OVERLAP:]
-                # The carried text must begin a line, or `^` would match in the middle of one.
-                if len(self._carried) == _OVERLAP:
-                    self._carried = self._carried.partition("\n")[2]
-            self._position = position
+            if match := await self._pattern.search(text):
+                return match, stretch.cursor_at(piece.start.after(text[: match.end]))
+            if piece.end < end and len(piece.text) < size:
+                position = self._settled = piece.end  # What follows is no longer held.
+            elif (cut := len(piece.text) - reach) > 0:
+                line, column = piece.start.after(piece.text[:cut])
+                # From a line's start if one is near, or `^` would match in the middle of it.
+                settled = Position(line, 0 if column < _OVERLAP else column)
+                position = self._settled = max(settled, piece.start)
             if piece.end >= end:
                 break
         return None

@@ -29,7 +29,7 @@ class Finder:
     """Tries a full id, a label, a position and an id suffix. The first kind that matches wins."""
 
     def __init__(self, workspace: "Workspace", visible: Callable[[str], bool]) -> None:
-        """Of several matches, an error names only the panes for which `visible` holds."""
+        """Only a full id finds a pane for which `visible` fails, or what holds no other pane."""
         self._workspace = workspace
         self._visible = visible
 
@@ -54,7 +54,8 @@ class Finder:
         for pane in panes:
             if block := pane.history.blocks.get(target):
                 return pane, block
-        owners = {block: pane for pane in panes for block in pane.history.blocks.values()}
+        shown = filter(self._shows, panes)
+        owners = {block: pane for pane in shown for block in pane.history.blocks.values()}
         block = self._one("block", target, list(owners))
         return owners[block], block
 
@@ -73,6 +74,14 @@ class Finder:
         window = workspace.active_window
         return self._one("window, tab or pane", target, everything, window.tabs if window else ())
 
+    def _shows(self, candidate: Identified) -> bool:
+        match candidate:
+            case Window():
+                return any(map(self._shows, candidate.tabs))
+            case Tab():
+                return any(map(self._shows, candidate.panes()))
+        return not isinstance(candidate, Pane) or self._visible(candidate.id)
+
     def _one(
         self, kind: str, target: str, candidates: Sequence[Found], ordered: Sequence[Found] = ()
     ) -> Found:
@@ -80,23 +89,22 @@ class Finder:
         bare = folded.removeprefix(f"{kind}:")
         position = int(bare) if _POSITION.fullmatch(bare) and bare[0] != "0" else 0
         digits = bare.replace("-", "") if _SUFFIX.fullmatch(bare) else ""
+        shown = list(filter(self._shows, candidates))
         matches = (
             [each for each in candidates if each.id == folded]
-            or [each for each in candidates if _label(each) in (folded, bare)]
-            or (ordered[position - 1 : position] if position else ())
+            or [each for each in shown if _label(each) in (folded, bare)]
+            or (list(filter(self._shows, ordered))[position - 1 : position] if position else ())
             or [
                 each
-                for each in candidates
+                for each in shown
                 if len(digits) >= 4 and each.id.replace("-", "").endswith(digits)
             ]
         )
         if not matches:
             raise NotFound(f"{kind} not found", repr(target[:_SHOWN]))
         if len(matches) > 1:
-            shown = [each.id for each in matches if self._visible(each.id)]
-            raise Ambiguous(
-                "\n".join([f"{target[:_SHOWN]!r} matches more than one {kind}:", *shown])
-            )
+            heading = f"{target[:_SHOWN]!r} matches more than one {kind}:"
+            raise Ambiguous("\n".join([heading, *(each.id for each in matches)]))
         return matches[0]
 
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
-from dinotty.errors import DinottyError, InvalidRequest
+from dinotty.errors import Busy, InvalidRequest
 from dinotty.workspace.blocks import Block
 from dinotty.workspace.history import Cursor
 from dinotty.workspace.input_watch import LOOK_INTERVAL, Wanted
@@ -94,7 +94,7 @@ async def next_to_end(pane: Pane) -> Block:
         if (ended := pane.history.last_ended) and ended is not before:
             return ended
         if pane.exited:
-            raise DinottyError("the pane's program has exited, so no command will finish")
+            raise Busy("the pane's program has exited, so no command will finish")
         await pane.changed.wait()
     return block
 
@@ -112,5 +112,5 @@ async def started_by_input(pane: Pane, cursor: Cursor) -> Block:
         if pane.tracker.ready or pane.exited:
             if answered:
                 return answered
-            raise DinottyError("the input started no command")
+            raise Busy("the input started no command")
         await pane.changed.wait()

@@ -28,13 +28,17 @@ async def spawn(launch: Launch, cwd: str, cols: int, rows: int, listener: PtyLis
         pty = await asyncio.shield(starting)
     except asyncio.CancelledError:
         # The thread cannot be stopped, and nobody else knows of the program that it starts.
-        await asyncio.wait([starting])
-        if starting.exception() is None:
-            starting.result().attach(_Nobody())
-            await starting.result().close()
+        await asyncio.shield(_discard(starting))
         raise
     pty.attach(listener)
     return pty
+
+
+async def _discard(starting: asyncio.Future[SystemPty]) -> None:
+    await asyncio.wait([starting])
+    if starting.exception() is None:
+        starting.result().attach(_Nobody())
+        await starting.result().close()
 
 
 class _Nobody:

@@ -33,6 +33,7 @@ HANGUP_GRACE = 1.0
 SURVIVOR_CHECK_INTERVAL = 0.01
 # Linux's request for a descriptor of the slave, which `termios` does not name.
 TIOCGPTPEER = 0x5441
+INTERRUPT = b"\x03"
 
 
 class PosixPty(AttachablePty):
@@ -49,6 +50,8 @@ class PosixPty(AttachablePty):
         watch_exit(self.pid, self._on_program_exit)
 
     def write(self, data: bytes) -> None:
+        if data == INTERRUPT:
+            self._make_way_for_interrupt()
         self._admit_input(len(data), len(self._unwritten))
         was_idle = not self._unwritten
         self._unwritten += data
@@ -72,6 +75,24 @@ class PosixPty(AttachablePty):
         if self._paused and self._status.done():
             self._loop.call_soon(self._finish)
         self._paused = False
+
+    def _make_way_for_interrupt(self) -> None:
+        """Drop unread input now, as the key would once it got through, which it might never."""
+        self._require_running()
+        with suppress(OSError, termios.error):
+            *_, flags, _, _, keys = termios.tcgetattr(self.fd)
+            if not flags & termios.ISIG or flags & termios.NOFLSH:
+                return
+            if keys[termios.VINTR] == INTERRUPT:
+                self._unwritten.clear()
+                slave = self._open_slave() if sys.platform == "linux" else os.dup(self.fd)
+                try:
+                    termios.tcflush(slave, termios.TCIFLUSH)
+                finally:
+                    os.close(slave)
+
+    def _open_slave(self) -> int:
+        return fcntl.ioctl(self.fd, TIOCGPTPEER, os.O_RDWR | os.O_NOCTTY | os.O_CLOEXEC)
 
     def _write_some(self) -> None:
         try:
@@ -113,8 +134,7 @@ class PosixPty(AttachablePty):
         """The master now stays readable, though the program may live and reopen /dev/tty."""
         if sys.platform == "linux" and self._slave is None:
             with suppress(OSError):
-                flags = os.O_RDWR | os.O_NOCTTY | os.O_CLOEXEC
-                self._slave = fcntl.ioctl(self.fd, TIOCGPTPEER, flags)
+                self._slave = self._open_slave()
                 return
         self._loop.remove_reader(self.fd)
 
