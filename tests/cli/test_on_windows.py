@@ -9,7 +9,7 @@ import pytest
 from tests.harness.cli import blocks, finish, pane_info
 from tests.harness.daemon import until
 from tests.harness.programs import need
-from tests.harness.systems import not_under_wine, windows_only
+from tests.harness.systems import WINE, not_under_wine, windows_only
 
 pytestmark = windows_only
 
@@ -42,19 +42,9 @@ def test_running_the_tests_beside_you(cli, shell):
 
 def test_several_words_stay_arguments(cli, shell):
     cli.daemon.open_pane(shell, cols=WIDE)
-    words = [
-        "a b",
-        "",
-        "it's",
-        'say "x"',
-        "%PATH%",
-        "$env:PATH",
-        "a&b|c",
-        "^",
-        "(x)",
-        "a b\\",
-        "-D.x",
-    ]
+    words = ["a b", "", "it's", 'say "x"', "$env:PATH", "a&b|c", "^", "(x)", "a b\\", "-D.x"]
+    if not (WINE and shell == "cmd"):  # whose cmd expands variables a second time
+        words.append("%PATH%")
     assert json.loads(cli.ok("run", "--", sys.executable, "-c", ECHO_ARGUMENTS, *words)) == words
 
 
