@@ -2,6 +2,7 @@
 
 import asyncio
 from enum import Flag, auto
+from weakref import WeakSet
 
 from aiohttp import web
 
@@ -12,9 +13,11 @@ from dinotty.api.services import Services
 from dinotty.errors import Forbidden, Unauthenticated
 from dinotty.server import wire
 from dinotty.server.bodies import read_body, reply
-from dinotty_platform.loopback_peer import is_another_users
+from dinotty_platform.loopback_peer import is_stranger
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+# Every route that takes the cookie is below this, and other servers get it for no other path.
+_COOKIE_PATH = "/api"
 
 
 class Carrier(Flag):
@@ -43,6 +46,7 @@ class Credentials:
         self._origins = {f"http://{host}" for host in self._hosts}
         # Browsers share a host's cookies among its ports, where other daemons may be.
         self.cookie_name = f"dinotty_session_{port}"
+        self._own_connections: WeakSet[object] = WeakSet()
 
     def check_site(self, request: web.Request) -> None:
         """A foreign Host is DNS rebinding, and a foreign Origin is another site's script."""
@@ -52,13 +56,13 @@ class Credentials:
         if origin is not None and origin.lower() not in self._origins:
             raise Forbidden("requests from another Origin are refused")
 
-    def identify(self, request: web.Request, carriers: Carrier) -> Principal:
+    async def identify(self, request: web.Request, carriers: Carrier) -> Principal:
         if (token := _bearer(request)) is not None:
             return self._holder(token)
         if Carrier.QUERY in carriers and "token" in request.query:
             return self._holder(request.query["token"])
         if Carrier.COOKIE in carriers and self.cookie_name in request.cookies:
-            return self._session(request)
+            return await self._session(request)
         raise Unauthenticated("a token is needed: send `Authorization: Bearer <token>`")
 
     async def log_in(self, request: web.Request) -> web.Response:
@@ -70,7 +74,9 @@ class Credentials:
             raise Forbidden("only the global token starts a session")
         response = reply(Done())
         cookie = self._services.sessions.start()
-        response.set_cookie(self.cookie_name, cookie, httponly=True, samesite="Strict")
+        response.set_cookie(
+            self.cookie_name, cookie, path=_COOKIE_PATH, httponly=True, samesite="Strict"
+        )
         return response
 
     async def log_out(self, request: web.Request, principal: Principal) -> web.Response:
@@ -79,16 +85,21 @@ class Credentials:
             raise Forbidden("only the operator has a session to end")
         self._services.sessions.end(principal)
         response = reply(Done())
-        response.del_cookie(self.cookie_name)
+        response.del_cookie(self.cookie_name, path=_COOKIE_PATH)
         return response
 
     async def _redeem(self, code: str, request: web.Request) -> None:
         if not self._services.sessions.redeem(code):
             raise Unauthenticated("the code is wrong, used or expired")
         # On Linux, every user can read a link in the arguments of the browser that opens it.
-        peer, port = request.get_extra_info("peername"), self._services.addresses.port
-        if peer is None or await asyncio.to_thread(is_another_users, peer[1], port):
-            raise Forbidden("a link works only for the user who runs the daemon")
+        await self._require_own_user(request, "a link")
+
+    async def _require_own_user(self, request: web.Request, credential: str) -> None:
+        if request.protocol not in self._own_connections:
+            peer, port = request.get_extra_info("peername"), self._services.addresses.port
+            if peer is None or await asyncio.to_thread(is_stranger, peer[1], port):
+                raise Forbidden(f"{credential} works only for the user who runs the daemon")
+            self._own_connections.add(request.protocol)
 
     def _holder(self, token: str) -> Principal:
         if digest(token) == self._global_hash:
@@ -97,13 +108,15 @@ class Credentials:
             return principal
         raise Unauthenticated("the token is wrong, revoked or expired")
 
-    def _session(self, request: web.Request) -> Principal:
+    async def _session(self, request: web.Request) -> Principal:
         principal = self._services.sessions.identify(request.cookies[self.cookie_name])
         if principal is None:
             raise Unauthenticated("the session has ended")
         only_reads = request.method == "GET" and "Upgrade" not in request.headers
         if not only_reads and "Origin" not in request.headers:
             raise Forbidden("with the session cookie, this needs an Origin header")
+        # Another user's server on this computer is sent the cookie too, and could pass it on.
+        await self._require_own_user(request, "the session cookie")
         return principal
 
 

@@ -42,7 +42,7 @@ def closed_routes(services: Services, credentials: Credentials) -> list[web.Rout
         carriers: Carrier = Carrier.HEADER | Carrier.COOKIE,
     ) -> web.RouteDef:
         async def admit(request: web.Request) -> web.StreamResponse:
-            return await handler(request, credentials.identify(request, carriers))
+            return await handler(request, await credentials.identify(request, carriers))
 
         return (
             web.get(path, admit, allow_head=False)
@@ -57,7 +57,7 @@ def closed_routes(services: Services, credentials: Credentials) -> list[web.Rout
             for route in method.routes
         ),
         closed("DELETE", "/api/auth", credentials.log_out),
-        closed("GET", "/ws/control", partial(serve_control, services)),
+        closed("GET", "/api/control", partial(serve_control, services)),
         closed(
             "GET", "/ws/events", partial(serve_events, services), Carrier.HEADER | Carrier.QUERY
         ),

@@ -9,7 +9,7 @@ from importlib.resources.abc import Traversable
 from aiohttp import web
 from wcwidth import wcwidth
 
-from dinotty.errors import NotFound, Unauthenticated
+from dinotty.errors import Forbidden, NotFound, Unauthenticated
 from dinotty.server.bodies import reply
 from dinotty.server.credentials import Carrier, Credentials
 
@@ -45,14 +45,14 @@ def viewer_routes(credentials: Credentials) -> list[web.RouteDef]:
     async def session(request: web.Request) -> web.Response:
         """A browser does not tell a page why a WebSocket was refused, so the page asks here."""
         try:
-            signed_in = credentials.identify(request, Carrier.COOKIE).is_operator
-        except Unauthenticated:
+            signed_in = (await credentials.identify(request, Carrier.COOKIE)).is_operator
+        except (Unauthenticated, Forbidden):
             signed_in = False
         return reply({"signedIn": signed_in}, headers=_HEADERS)
 
     return [
         web.get("/", _file),
-        web.get("/viewer/session", session),
+        web.get("/api/auth/session", session),
         web.get("/viewer/widths", _widths),
         web.get("/viewer/{name:.+}", _file),
     ]

@@ -1,4 +1,4 @@
-"""The two WebSockets: the Open API's `/ws/events`, and the control API at `/ws/control`."""
+"""The two WebSockets: the Open API's `/ws/events`, and the control API at `/api/control`."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable

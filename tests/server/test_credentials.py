@@ -2,11 +2,15 @@
 
 import json
 import os
+import socket
+import struct
 import subprocess
 
 import aiohttp
 import pytest
 
+from dinotty_platform.loopback_peer import is_stranger
+from tests.harness.daemon import until
 from tests.harness.programs import need
 from tests.harness.systems import linux_only
 
@@ -25,7 +29,7 @@ def test_the_global_token_buys_a_cookie_that_scripts_and_other_sites_cannot_use(
         name_and_value, *attributes = reply.headers["Set-Cookie"].split("; ")
         assert str(daemon.port) in name_and_value.partition("=")[0]
         assert daemon.token not in name_and_value
-        assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
+        assert {"HttpOnly", "SameSite=Strict", "Path=/api"} <= set(attributes)
         assert (
             daemon.request("GET", "/api/sessions", token=None, headers=cookie_of(reply)).status
             == 200
@@ -50,6 +54,31 @@ def test_a_links_code_is_of_no_use_to_another_user(module_daemon):
     assert answer.startswith("HTTP/1.1 403")
     assert "Set-Cookie" not in answer
     assert log_in(module_daemon, body, token=None).status == 401
+
+
+@linux_only
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_cookie_is_of_no_use_to_another_user(module_daemon, host):
+    if os.geteuid():
+        pytest.skip("only root can act as another user")
+    cookie = cookie_of(log_in(module_daemon))["Cookie"]
+    curl = [need("curl"), "-qsi", f"http://{host}:{module_daemon.port}/api/tokens", "-b", cookie]
+    for user, status in [("nobody", 403), ("root", 200)]:
+        answer = subprocess.check_output(curl, user=user, env={}, cwd="/", text=True)
+        assert answer.startswith(f"HTTP/1.1 {status}")
+
+
+@linux_only
+@pytest.mark.parametrize("resets", [False, True])
+def test_a_peer_that_has_hung_up_is_not_taken_for_our_own(resets):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        peer = socket.create_connection(server.getsockname())
+        ports = peer.getsockname()[1], server.getsockname()[1]
+        with server.accept()[0]:
+            assert not is_stranger(*ports)
+            peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", resets, 0))
+            peer.close()
+            until(lambda: is_stranger(*ports))
 
 
 def test_nothing_else_buys_a_cookie(module_daemon):
@@ -88,16 +117,16 @@ async def test_the_cookie_opens_only_the_control_websocket_and_only_until_logout
     url, cookie = module_daemon.url, cookie_of(log_in(module_daemon))
     ours = cookie | {"Origin": url}
     async with aiohttp.ClientSession(url) as client:
-        for path, headers, status in [("/ws/events", ours, 401), ("/ws/control", cookie, 403)]:
+        for path, headers, status in [("/ws/events", ours, 401), ("/api/control", cookie, 403)]:
             with pytest.raises(aiohttp.WSServerHandshakeError) as refusal:
                 await client.ws_connect(path, headers=headers)
             assert refusal.value.status == status
-        async with client.ws_connect("/ws/control", headers=ours) as socket:
-            await socket.send_json({"jsonrpc": "2.0", "id": 1, "method": "daemon.status"})
-            assert (await socket.receive_json())["result"]["url"] == url
-            await socket.send_json({"jsonrpc": "2.0", "id": 2, "method": "token.global"})
-            assert (await socket.receive_json())["error"]["data"]["code"] == "forbidden"
+        async with client.ws_connect("/api/control", headers=ours) as control:
+            await control.send_json({"jsonrpc": "2.0", "id": 1, "method": "daemon.status"})
+            assert (await control.receive_json())["result"]["url"] == url
+            await control.send_json({"jsonrpc": "2.0", "id": 2, "method": "token.global"})
+            assert (await control.receive_json())["error"]["data"]["code"] == "forbidden"
             module_daemon.ok("DELETE", "/api/auth", token=None, headers=ours)
-            closing = await socket.receive()
+            closing = await control.receive()
             assert (closing.type, closing.data) == (aiohttp.WSMsgType.CLOSE, 1008)
     assert module_daemon.request("GET", "/api/tokens", token=None, headers=cookie).status == 401

@@ -138,7 +138,7 @@ def test_clients_that_stop_reading_hold_up_no_pane_and_grow_no_memory(daemon):
     memory, descriptors = process.memory_info().rss, process.num_fds()
     with (
         daemon.connect() as local,
-        deaf_websocket(daemon, "/ws/control", daemon.token, [attach, *reads]),
+        deaf_websocket(daemon, "/api/control", daemon.token, [attach, *reads]),
     ):
         local.socket.sendall("".join(f"{json.dumps(each)}\n" for each in [attach, *reads]).encode())
         assert daemon.run(pane, flood, max_output=10)["stdout"].endswith("end\n")

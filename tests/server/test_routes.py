@@ -7,7 +7,7 @@ import pytest
 
 from dinotty.server.http import application
 
-PUBLIC = ("/openapi.json", "/", "/viewer/session", "/viewer/widths", "/viewer/{name}")
+PUBLIC = ("/openapi.json", "/", "/api/auth/session", "/viewer/widths", "/viewer/{name}")
 OPEN = {("POST", "/api/auth"), *((verb, path) for path in PUBLIC for verb in ("GET", "HEAD"))}
 # What an agent token may ask for, given the capability. All else is the operator's.
 FOR_AGENTS = {
@@ -16,7 +16,7 @@ FOR_AGENTS = {
     ("GET", "/api/sessions/{pane_id}/read"): "read",
 }
 OPERATOR_ONLY = re.compile(
-    r"/api/(tokens|settings|auth|input).*|/api/sessions|/ws/control"
+    r"/api/(tokens|settings|auth|input).*|/api/sessions|/api/control"
     r"|/api/sessions/\{pane_id\}/(screen|scrollback|input|resize)"
 )
 EVERYTHING = ("list", "read", "write", "create", "kill")

@@ -41,7 +41,7 @@ def test_nothing_but_its_files_is_served(module_daemon, name):
 def test_the_page_can_ask_whether_it_has_a_session(module_daemon):
     def signed_in(cookie):
         headers = {"Cookie": cookie}
-        return module_daemon.ok("GET", "/viewer/session", token=None, headers=headers)["signedIn"]
+        return module_daemon.ok("GET", "/api/auth/session", token=None, headers=headers)["signedIn"]
 
     cookie = module_daemon.request("POST", "/api/auth").headers["Set-Cookie"].partition(";")[0]
     assert [signed_in(each) for each in (cookie, cookie + "0", "")] == [True, False, False]

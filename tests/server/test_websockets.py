@@ -1,4 +1,4 @@
-"""`/ws/events` as the Open API describes it, and the control API over `/ws/control`."""
+"""`/ws/events` as the Open API describes it, and the control API over `/api/control`."""
 
 import asyncio
 
@@ -146,7 +146,7 @@ async def test_an_events_text_needs_read_on_its_pane(module_daemon, connect):
 
 async def test_the_switch_closes_every_events_socket_but_not_the_viewers(daemon, connect):
     sockets = [await connect(daemon), await connect(daemon, daemon.agent_token())]
-    viewer = await connect(daemon, path="/ws/control")
+    viewer = await connect(daemon, path="/api/control")
     daemon.switch(False)
     for socket in sockets:
         assert await closing(socket) == (1008, "open_api is disabled")

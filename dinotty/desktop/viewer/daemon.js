@@ -64,7 +64,7 @@ export async function stayConnected({ admitted, onChange }) {
 }
 
 function converse(onOpen) {
-  const opening = new WebSocket(`ws://${location.host}/ws/control`);
+  const opening = new WebSocket(`ws://${location.host}/api/control`);
   opening.onmessage = (event) => receive(JSON.parse(event.data));
   opening.onopen = () => {
     socket = opening;

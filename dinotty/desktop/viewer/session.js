@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 
 export async function hasSession() {
-  const response = await fetch("/viewer/session");
+  const response = await fetch("/api/auth/session");
   return (await response.json()).signedIn;
 }
 

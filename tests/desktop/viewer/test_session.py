@@ -71,12 +71,12 @@ def test_it_reconnects_and_shows_what_it_missed(make_viewer, daemon, pane):
     viewer.sign_in().shows(pane, "ready>")
     banner = viewer.page.get_by_text("Reconnecting")
 
-    viewer.page.route("**/viewer/session", lambda route: route.abort())
+    viewer.page.route("**/api/auth/session", lambda route: route.abort())
     viewer.page.evaluate("latestSocket.close()")
     expect(banner).to_be_visible()
     daemon.run(pane, "echo missed-$((6 * 7))")
     daemon.switch(False)
-    viewer.page.unroute("**/viewer/session")
+    viewer.page.unroute("**/api/auth/session")
 
     expect(banner).to_be_hidden()
     viewer.shows(pane, "missed-42")
