@@ -101,10 +101,29 @@ def test_a_half_typed_line_is_neither_run_nor_lost(open_shell, name):
 def test_a_line_survives_the_editor_s_other_states(open_shell, name, state):
     shell = open_shell(name, rc=VI if state == "vi-command" else None)
     shell.output("echo old one")
-    shell.type("\x12old" if state == "search" else "echo old one\x1b")
+    shell.output("echo job")
+    shell.type("\x12old" if state == "search" else "echo old one")
+    shell.until_editing("old one")
+    if state != "search":
+        shell.type("\x1b")
     assert shell.run("echo job") == (0, "job\n")
     shell.until_editing("old one")
     assert shell.enter("")[1:] == (0, "old one\n")
+
+
+@every_shell
+def test_ctrl_c_in_a_slow_prompt_does_not_strand_the_pane(open_shell, name):
+    slow = "sh -c 'if rm slow 2>/dev/null; then echo dawdling >&2; exec sleep 300; fi'"
+    rc = {
+        "bash": f"theme() {{ {slow}; PS1='> '; }}; PROMPT_COMMAND=theme",
+        "zsh": f"theme() {{ {slow} }}; precmd_functions=(theme)",
+        "fish": f"function fish_prompt; {slow}; echo '> '; end",
+    }
+    shell = open_shell(name, rc=rc)
+    shell.output("touch slow")
+    shell.daemon.until_on_screen(shell.pane, "dawdling")
+    shell.type("\x03")
+    assert shell.run("echo next") == (0, "next\n")
 
 
 @every_shell

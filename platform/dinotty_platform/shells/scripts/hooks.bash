@@ -152,6 +152,7 @@ __dinotty_hook_prompt() {
   [[ ${PROMPT_COMMAND-} == "$__dinotty_first_hook"* ]] ||
     PROMPT_COMMAND=$__dinotty_first_hook$'\n'${PROMPT_COMMAND-}
   if ((__dinotty_version < 501)); then
+    builtin export -n PROMPT_COMMAND # A child shell has no such functions.
     [[ $PROMPT_COMMAND != *"$__dinotty_last_hook" ]] || builtin return 0
     PROMPT_COMMAND=${PROMPT_COMMAND//"$__dinotty_last_hook"/builtin :}$'\n'$__dinotty_last_hook
   else

@@ -7,6 +7,10 @@ function __dinotty_mark
 end
 
 function __dinotty_report --argument-names code folder
+    # Until the prompt is whole: Ctrl-C would leave it blank, and without its mark.
+    function __dinotty_interrupted --on-signal INT
+        commandline --function repaint
+    end
     __dinotty_mark "D;$code;cwd="(string escape --style=url -- $folder)
     set -g __dinotty_reported
 end
@@ -23,6 +27,7 @@ end
 # Handlers run in the order of their definition, and this one must follow the user's.
 function __dinotty_hook_preexec
     function __dinotty_preexec --on-event fish_preexec
+        functions --erase __dinotty_interrupted
         if set -q __dinotty_job
             __dinotty_begin $argv
         else if test (string length -- $argv[1]) -le $__dinotty_max_typed
@@ -35,6 +40,7 @@ end
 
 function __dinotty_before_prompt --on-event fish_prompt
     set -l code $status
+    set -q __dinotty_job; and __dinotty_finish $code # Ctrl-C has cut a handler short
     set -q __dinotty_reported; or __dinotty_report $code $PWD
     set -e __dinotty_reported
     __dinotty_hook_preexec
@@ -52,6 +58,7 @@ function __dinotty_wrap_prompt
     function fish_prompt --inherit-variable inner --description 'Marks the end of the prompt'
         set -l rows ($inner)
         builtin printf '%s\n' $rows[1..-2] "$rows[-1]"(__dinotty_mark B)
+        functions --erase __dinotty_interrupted
     end
 end
 

@@ -129,5 +129,5 @@ function __dinotty_finish
         eval $step
     end
     set -qg __dinotty_home; and builtin cd -- $__dinotty_home
-    set -eg __dinotty_job __dinotty_home __dinotty_text __dinotty_entry
+    set -eg __dinotty_job __dinotty_home __dinotty_undo __dinotty_text __dinotty_entry
 end

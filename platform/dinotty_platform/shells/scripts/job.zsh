@@ -36,6 +36,7 @@ __dinotty_define_trigger() {
 
 # Whether the text is whole: whatever follows it must come out as a command of its own.
 __dinotty_parses() {
+  builtin setopt localoptions noallexport
   functions[__dinotty_parsed]=$':\n'$1$'\n\n__dinotty_next'
   local parsed=${functions[__dinotty_parsed]-}
   builtin unfunction __dinotty_parsed
