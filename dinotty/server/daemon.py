@@ -23,6 +23,7 @@ from dinotty.errors import Busy, DinottyError, InvalidRequest
 from dinotty.server import ports
 from dinotty.server.control import serve_local, serve_tls, tls_context
 from dinotty.server.http import serve_http
+from dinotty.server.tidying import tidy_forever
 from dinotty.workspace import Workspace
 from dinotty_platform import event_loop, files, paths
 
@@ -87,10 +88,11 @@ class Daemon:
         return self.services.stop_requested
 
     def take_over_process(self) -> None:
-        """Stop on the process's signals, log to its standard error, and say where it listens."""
+        """Take charge of the process's signals, log and memory, and say where it listens."""
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
         event_loop.on_termination(self.stop_requested.set)
         gc.freeze()  # What the imports made stays for good, and would lengthen every collection.
+        self._stack.callback(asyncio.create_task(tidy_forever(self.services.workspace)).cancel)
         tls = self.services.addresses.tls
         also = f" and tls://{tls}" if tls else ""
         print(f"Dinotty is listening on {self.url}{also}", flush=True)

@@ -16,6 +16,7 @@ from dinotty.workspace.guests import Guests
 from dinotty.workspace.history import Cursor, History
 from dinotty.workspace.input_watch import InputWatch
 from dinotty.workspace.integration import Integration
+from dinotty.workspace.rota import Rota
 from dinotty.workspace.signal import Signal
 from dinotty.workspace.tracker import Phase, Tracker
 from dinotty_platform import inspection
@@ -30,7 +31,9 @@ class Pane:
 
     pty: Pty
 
-    def __init__(self, pane_id: str, program: str, cols: int, rows: int, events: Events) -> None:
+    def __init__(
+        self, pane_id: str, program: str, cols: int, rows: int, events: Events, rota: Rota
+    ) -> None:
         self.id = pane_id
         # The path of its shell or program.
         self.program = program
@@ -56,6 +59,7 @@ class Pane:
         # Where the output stood at the latest input or run.
         self.input_cursor = Cursor(0)
         self._events = events
+        self._rota = rota
         self._reported_cwd: str | None = None
         self._viewers: set[Callable[[bytes], None]] = set()
         self._allowance: int | None = None
@@ -185,7 +189,7 @@ class Pane:
 
     def _after_slice(self) -> None:
         if self.terminal.busy:
-            asyncio.get_running_loop().call_soon(self._work)
+            self._rota.add(self._work)
         self._regulate()
         self.active.fire()
 

@@ -15,6 +15,8 @@ from dinotty.workspace.ids import new_id
 from dinotty.workspace.integration import Integration
 from dinotty.workspace.layout import Direction
 from dinotty.workspace.pane import Pane
+from dinotty.workspace.rota import Rota
+from dinotty.workspace.signal import Signal
 from dinotty.workspace.startup import Startup, check_variables
 from dinotty.workspace.tabs import DEFAULT_COLS, DEFAULT_ROWS, Tab, Window
 from dinotty.workspace.targets import Finder
@@ -35,11 +37,14 @@ class Workspace:
         self.active_window: Window | None = None
         self.panes: dict[str, Pane] = {}
         self.events = Events()
+        # Fired when a closed pane's programs have ended.
+        self.closed = Signal()
         self._tab_of: dict[str, Tab] = {}
         self._folder = folder
         self._daemon_address = daemon_address
         self._default_shell = default_shell
         self._starting = 0
+        self._rota = Rota()
         self._closing: set[asyncio.Task[None]] = set()
         shutil.rmtree(folder, ignore_errors=True)
         make_private_folder(folder / "bin")
@@ -127,6 +132,7 @@ class Workspace:
         for pane, ending in zip(panes, endings, strict=True):
             self._closing.add(ending)
             ending.add_done_callback(self._closing.discard)
+            ending.add_done_callback(lambda _: self.closed.fire())
             pane.detach()
             self._remove(pane)
         # The caller may be one of those programs: its going away must not cut the closing short.
@@ -168,7 +174,7 @@ class Workspace:
         }
         env = pane_environment(surroundings, self._folder / "bin")
         program = startup.argv[0] if startup.argv else self._find_shell(startup.shell)
-        pane = Pane(pane_id, program, *size, self.events)
+        pane = Pane(pane_id, program, *size, self.events, self._rota)
         pane.label, pane.requested_shell = startup.label or None, startup.shell
         launch = Launch(startup.argv or [program], env)
         self._starting += 1
