@@ -58,6 +58,11 @@ def test_errexit_from_before_holds_for_later_runs(open_shell, name, source):
 
 
 @bourne
+def test_a_strict_script_may_have_very_many_commands(open_shell, name):
+    assert open_shell(name).output("set -eu\n" + ":\n" * 100_000 + "echo end") == "end\n"
+
+
+@bourne
 def test_a_function_from_an_earlier_run_may_be_strict(open_shell, name):
     shell = open_shell(name)
     shell.output("f() { set -eu; echo $unset; echo no; }")

@@ -12,6 +12,9 @@ from dinotty_platform.shells.keybound import (
     bourne_assignment,
 )
 
+# bash recurses once for each command of a list, and crashes at some tens of thousands.
+MAX_JOINED_LINES = 4000
+
 
 class Bash(KeyboundInjector):
     """bash 3.2 and newer, Git Bash included."""
@@ -21,7 +24,8 @@ class Bash(KeyboundInjector):
         "strict": re.compile(rf"set +-|errexit|:\?|{READS_CODE}"),
         "function": re.compile(r"\( *\)|function "),
         "errtrace": re.compile(r"set( +-[a-zA-Z]+| +[a-z]+){0,8} +-[a-zA-Z]*(E|o +errtrace)"),
-        "alias": re.compile(r"alias "),
+        # It must be parsed line by line: an alias may be used, or bash would overflow its stack.
+        "linewise": re.compile(rf"alias |\A(?:.*+\n){{{MAX_JOINED_LINES}}}"),
         "trap": re.compile(r"trap"),
         "jobs": re.compile(r"jobs|wait"),
     }

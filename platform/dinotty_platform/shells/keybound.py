@@ -101,9 +101,14 @@ def bourne_assignment(name: str, value: str | list[str]) -> str:
     """An assignment as bash and zsh both write it."""
     if isinstance(value, str):
         return f"{name}={_bourne_word(value)}\n"
-    return f"{name}=({' '.join(map(_bourne_word, value))})\n"
+    # Each item goes by way of a variable: in an array's text, bash garbles ^A and DEL.
+    appends = (f'{name}_item={_bourne_word(item)}; {name}+=("${name}_item")\n' for item in value)
+    return f"{name}=()\n{''.join(appends)}"
 
 
 def _bourne_word(text: str) -> str:
-    # Not shlex.quote: it leaves words bare, where zsh expands a leading `=` and global aliases.
-    return "'" + text.replace("'", "'\"'\"'") + "'"
+    # Not shlex.quote: it leaves words bare, where zsh expands a leading `=`, and it splits the word
+    # at each quote, which costs bash time that grows with the square of their number.
+    for special in '\\"$`':
+        text = text.replace(special, "\\" + special)
+    return f'"{text}"'

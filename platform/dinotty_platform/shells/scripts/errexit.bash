@@ -26,10 +26,10 @@ __dinotty_prepare_errexit() {
 }
 
 # After an unset variable an interactive shell goes on with the next line, where a script would end.
-# So the lines are made one command, unless the parsing of one depends on another having run.
+# So the lines are made one command, where they can be parsed as one.
 __dinotty_join_lines() {
   builtin local joined="case '' in *) $__dinotty_text"$'\n\nesac'
-  [[ $__dinotty_text == *$'\n'* && $__dinotty_hints != *alias* && $__dinotty_held != *v* ]] &&
+  [[ $__dinotty_text == *$'\n'* && $__dinotty_hints != *linewise* && $__dinotty_held != *v* ]] &&
     __dinotty_parses "$joined" && __dinotty_text=$joined
 }
 
