@@ -205,3 +205,9 @@ def test_a_person_is_told_why_the_command_waits_and_can_withdraw_it(cli, pane):
     cli.ok("interrupt", "--pane", pane)
     cli.ok("run", "--pane", pane, "true")
     assert [block["command"] for block in blocks(cli.daemon, pane)] == ["true", "sleep 1000"]
+
+
+def test_a_repl_ends_the_run_at_its_prompt_and_takes_the_next(cli, pane):
+    status, _, err = cli("run", "--", sys.executable, "-q")
+    assert (status, "prompt of its own" in err) == (1, True)
+    assert cli("run", "print(6 * 7)")[:2] == (1, "42\n")
