@@ -50,6 +50,7 @@ class PromptFinder:
         self._pane = pane
         self._known: dict[int, Prompt] = {}
         self._command = ""
+        self._began_at_prompt = False
         self._typed_by_person = False
         self._awaits_new_line = False
         # A shell has just reported the end of a job, and has been given nothing since.
@@ -57,23 +58,23 @@ class PromptFinder:
 
     def on_input(self, keys: bytes) -> bool:
         """Hear of keys before the program does. Returns whether they enter a line."""
-        is_first_key = self.draft.plain and not self.draft.text
-        prompt = self.find(patient=False) if is_first_key else None
+        if self.draft.plain and not self.draft.text:
+            self._began_at_prompt = self.find(patient=False) is not None
         if b"\x03" in keys:
             self._command = ""
         entered = self.draft.add(keys)
+        # Away from a prompt, plain text may be typed ahead, but other keys are for a program.
+        if not (self.draft.plain or self._began_at_prompt):
+            self.draft.clear()
         if entered is None:
             return False
-        is_answer = not prompt and prompts.asks(self._line().removesuffix(entered))
+        is_answer = not self._began_at_prompt and prompts.asks(self._line().removesuffix(entered))
         self.on_command(self._command if is_answer else entered)
         self._typed_by_person = self._typed_by_person or not is_answer
         return True
 
     def on_output(self, data: bytes) -> None:
-        if (self._awaits_new_line or not self.draft.plain) and b"\n" in data:
-            self._awaits_new_line = False
-            if not self.draft.text:
-                self.draft.clear()
+        self._awaits_new_line = self._awaits_new_line and b"\n" not in data
 
     def on_command(self, command: str) -> None:
         self._command, self._awaits_new_line, self._vouched = command, True, False
@@ -170,27 +171,27 @@ class PromptFinder:
         return prompt.text.endswith(known.text)
 
     def _local(self, prompt: Prompt, reading: Reading) -> Prompt | None:
-        program, has_editor = reading.program, reading.kind == "keys"
-        argv = program.argv[1:] if program.name == "busybox" else program.argv
-        name = shell_type(argv[0] if program.name == "busybox" and argv else program.name)
+        name, argv = reading.program.name, reading.program.argv
+        if name == "busybox" and argv[1:]:
+            name, argv = argv[1], argv[1:]
+        name, is_interactive = shell_type(name), prompts.is_interactive(argv)
         if dialect := typed.dialect_of(name):
-            size = None if has_editor else inspection.read_size(program)
-            reads_line = reading.evidence == Evidence.READ and size not in _BUILTIN_READ_SIZES
-            if not prompts.is_interactive(argv) or (
-                inspection.EXACT and not has_editor and not reads_line
-            ):
-                return None
-            if reading.kind == "secret" and not size:
-                return None
-            believed = self._is_shell(prompt, self._command, editing=has_editor, proven=bool(size))
+            believed = is_interactive and self._reads_commands(prompt, reading)
             return replace(prompt, dialect=dialect) if believed else None
-        is_known_repl = prompts.is_repl(name) and prompts.is_interactive(argv)
-        is_repl = has_editor or (reading.kind == "line" and is_known_repl)
-        return (
-            replace(prompt, repl=name)
-            if is_repl and prompts.repl_prompt(prompt.text, name)
-            else None
-        )
+        is_known_repl = reading.kind == "line" and is_interactive and prompts.is_repl(name)
+        if (reading.kind == "keys" or is_known_repl) and prompts.repl_prompt(prompt.text, name):
+            return replace(prompt, repl=name)
+        return None
+
+    def _reads_commands(self, prompt: Prompt, reading: Reading) -> bool:
+        """Whether a local shell reads for itself, and not for its `read` builtin."""
+        if reading.kind == "keys":
+            return self._is_shell(prompt, self._command, editing=True)
+        if size := inspection.read_size(reading.program):
+            is_builtin = size in _BUILTIN_READ_SIZES
+            return not is_builtin and self._is_shell(prompt, self._command, proven=True)
+        may_read = reading.evidence == Evidence.READ or not inspection.EXACT
+        return may_read and reading.kind == "line" and self._is_shell(prompt, self._command)
 
     def _relayed(self, prompt: Prompt, relay: Program, in_job: bool) -> Prompt | None:
         if self._vouched:
@@ -220,7 +221,7 @@ class PromptFinder:
         )
 
     def _is_shell(
-        self, prompt: Prompt, command: str, *, editing: bool, proven: bool = False
+        self, prompt: Prompt, command: str, *, editing: bool = False, proven: bool = False
     ) -> bool:
         """`editing`: a line editor has the keyboard. `proven`: a shell is reading commands."""
         if self._vouched:

@@ -11,6 +11,7 @@ from dinotty.workspace.input_watch import LOOK_INTERVAL, Wanted
 from dinotty.workspace.pane import Pane
 from dinotty.workspace.startup import check_variables, existing_folder
 from dinotty.workspace.tracker import Phase
+from dinotty_platform import inspection
 from dinotty_platform.shells.base import Job
 
 MAX_COMMAND = 1024 * 1024
@@ -133,7 +134,8 @@ def _obstacle(pane: Pane, order: Order) -> str:
         name = repr(block.command[:_SHOWN]) if order.may_read else "another command"
         return f"the pane is busy running {name} ({block.id})"
     if pane.tracker.phase is Phase.UNMARKED:
-        return f"the pane is busy: {pane.program} is not at a prompt"
+        program = inspection.foreground(pane.pty) if order.may_read else None
+        return f"the pane is busy: {program.name if program else pane.program} is not at a prompt"
     if pane.tracker.phase is Phase.CONTINUING:
         return "the pane is busy: a person has entered part of a command"
     return "the pane is busy: its shell has not come back to a prompt"

@@ -20,7 +20,7 @@ async def run():
     session = Session()
 
     async def run(*lines, cwd="."):
-        code = "\n".join(["import select, socket, tty", *lines[:-1], "report(0)", lines[-1]])
+        code = "\n".join(["import select, socket", *lines[:-1], "report(0)", lines[-1]])
         await session.start(python(code), cwd=cwd)
         await session.report()
         return session.pty
@@ -99,7 +99,7 @@ async def test_a_program_that_may_not_be_inspected_is_judged_by_the_driver(
 
 @posix_only
 @pytest.mark.parametrize(
-    ("modes", "kind"), [("", None), (NO_ECHO, "secret"), ("tty.setcbreak(0)", "keys")]
+    ("modes", "kind"), [("", None), (NO_ECHO, "secret"), ("import tty; tty.setcbreak(0)", "keys")]
 )
 async def test_macos_goes_by_the_terminals_modes(run, modes, kind):
     macos = importlib.import_module("dinotty_platform.inspection.macos")

@@ -175,6 +175,9 @@ def test_a_key_that_a_program_took_is_not_typed_back(sit, place):
     seat = sit(place)
     seat.run("PS1='quiet$ '")
     seat.enter("seq 999 | less")
+    seat.type("\x1bOBq")
+    seat.run("true")
+    seat.enter("seq 999 | less")
     seat.type("q")
     assert seat.result("echo one") == (0, "one\n")
     seat.wait(quiet=200)
@@ -262,6 +265,15 @@ def test_the_block_of_a_panes_own_program_lasts_until_it_exits(sit):
     assert seat.result("exit 3")[0] == 3
     blocks = seat.daemon.ok("GET", f"/api/sessions/{seat.pane}/blocks")["blocks"]
     assert [block["exit_code"] for block in blocks] == [3, 3]
+
+
+def test_a_refusal_names_the_program_that_a_person_started(sit):
+    seat = sit("pane dash")
+    seat.type("printf 'Name: '; cat\r")
+    seat.wait(input=True)
+    request = {"command": "true", "timeout": 1}
+    reply = seat.daemon.request("POST", f"/api/sessions/{seat.pane}/run", request)
+    assert "cat is not at a prompt" in reply.body["error"]
 
 
 def test_exit_ends_a_pane_of_sh(sit):
