@@ -114,6 +114,8 @@ class Method:
     subscribes: bool
     # It may stay pending for long, and counts against a connection's limit of waits.
     waits: bool
+    # It types into a pane, and so waits until a new shell is ready for that.
+    after_first_prompt: bool
     routes: Sequence[Route]
     # A request in the control API's spelling, on a pane and a tab that are both labelled `build`.
     example: Mapping[str, object]
@@ -126,6 +128,7 @@ def method(
     *routes: Route,
     example: Mapping[str, object],
     waits: bool = False,
+    after_first_prompt: bool = False,
 ) -> Callable[[Handler], Method]:
     """Declare a method. Its types are the handler's annotations, its description the docstring.
 
@@ -139,7 +142,17 @@ def method(
             (result,) = get_args(result)
         description = inspect.cleandoc(handler.__doc__ or "")
         return Method(
-            name, description, needs, request, result, subscribes, waits, routes, example, handler
+            name,
+            description,
+            needs,
+            request,
+            result,
+            subscribes,
+            waits,
+            after_first_prompt,
+            routes,
+            example,
+            handler,
         )
 
     return declare

@@ -13,6 +13,7 @@ from dinotty.api.services import Services
 from dinotty.api.spelling import control_type
 from dinotty.errors import Forbidden, InvalidRequest, NotFound
 from dinotty.workspace import Pane
+from dinotty.workspace.running import first_prompt
 
 _AUDITED = frozenset({Capability.WRITE, Capability.CREATE, Capability.KILL})
 _TYPED_FIELDS = frozenset({"command", "data", "text", "keys"})
@@ -27,7 +28,7 @@ async def dispatch(
 ) -> Any:
     """Call a method. With a route, `params` has the Open API's spelling; else the control API's."""
     with services.gate.hold(principal, switched=route is not None and route.switched):
-        call, request = _admit(services, principal, method, params, route)
+        call, request = await _admit(services, principal, method, params, route)
         return await method.handler(call, request)
 
 
@@ -37,12 +38,12 @@ async def subscription(
 ) -> AsyncIterator[AsyncIterator[msgspec.Struct]]:
     """Open a subscription. Nothing that happens after entering is missed."""
     with services.gate.hold(principal, switched=False):
-        call, request = _admit(services, principal, method, params, None)
+        call, request = await _admit(services, principal, method, params, None)
         with call.cleanup:
             yield await method.handler(call, request)
 
 
-def _admit(
+async def _admit(
     services: Services, principal: Principal, method: Method, params: object, route: Route | None
 ) -> tuple[Call, Request]:
     needs = None if route and route.operator_only else method.needs
@@ -56,6 +57,9 @@ def _admit(
     panes = _find_targets(call, request)
     if needs and not all(principal.may(needs, pane.id) for pane in panes):
         raise Forbidden(f"the token's {needs} does not cover this pane")
+    # Before the audit, which must know whether the text will answer a request for a secret.
+    if method.after_first_prompt:
+        await first_prompt(call.pane)
     if needs in _AUDITED and not principal.is_operator:
         if not panes and not principal.may(needs, None):
             raise Forbidden(f"the token's {needs} covers only some panes")

@@ -57,13 +57,6 @@ def _write(pane: Pane, text: str, actor: Actor) -> None:
         raise DinottyError(error.message) from None
 
 
-async def _await_keyboard(call: Call) -> None:
-    await running.first_prompt(call.pane)
-    # A new shell may have seemed to ask for a secret, and have come to its prompt since.
-    if not call.pane.asks_for_secret():
-        call.disclose()
-
-
 @method(
     "pane.input",
     Capability.WRITE,
@@ -82,11 +75,11 @@ async def write_input(call: Call, request: Input) -> Done:
     Capability.WRITE,
     Route("POST", "/api/sessions/{pane_id}/send", switched=True),
     example={"pane": "build", "command": "echo hi"},
+    after_first_prompt=True,
 )
 async def send(call: Call, request: Send) -> Sent:
     """Type a line and press Enter, without waiting for what it does."""
     running.check_command(request.command)
-    await _await_keyboard(call)
     # Enter is a carriage return: PowerShell and cmd take a line feed for another key.
     line = _LINE_END.sub("\r", request.command) + "\r"
     _write(call.pane, line, actor_of(call.principal))
@@ -98,11 +91,11 @@ async def send(call: Call, request: Send) -> Sent:
     Capability.WRITE,
     Route("POST", "/api/sessions/{pane_id}/keys", switched=True),
     example={"pane": "build", "text": "echo hi", "keys": ["Enter"]},
+    after_first_prompt=True,
 )
 async def type_keys(call: Call, request: Type) -> Typed:
     """Type or paste text, then press named keys as the pane's modes require."""
     pane = call.pane
-    await _await_keyboard(call)
     try:
         keys = pane.terminal.encode_keys(request.keys)
     except ValueError as error:

@@ -7,6 +7,7 @@ import pytest
 from dinotty import __version__
 from tests.harness.daemon import RpcError
 from tests.harness.programs import need
+from tests.harness.systems import posix_only
 
 
 def is_open(daemon):
@@ -113,6 +114,19 @@ def test_what_an_agent_does_is_audited_and_what_the_operator_does_is_not(daemon)
     assert "hunter2" not in text
     listed = daemon.call("audit.list", {"limit": 2})["entries"]
     assert [each["action"] for each in listed] == [closed["action"], sent["action"]]
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("startup", "is_logged"),
+    [("sleep 0.5; read -sp 'Password: '", False), ("stty -echo; sleep 0.5; stty echo", True)],
+)
+def test_text_for_a_new_shell_is_audited_by_what_takes_it(daemon, startup, is_logged):
+    (daemon.user_home / ".bashrc").write_text(startup)
+    token, pane = daemon.agent_token("write"), daemon.open_pane("bash")
+    daemon.ok("POST", f"/api/sessions/{pane}/send", {"command": "hunter2"}, token=token)
+    (entry,) = daemon.call("audit.list")["entries"]
+    assert ("hunter2" in str(entry)) is is_logged
 
 
 def test_watching_the_audit_log_tells_when_to_list_it_again(daemon):
