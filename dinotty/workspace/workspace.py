@@ -1,6 +1,7 @@
 """The whole of what a daemon hosts, and the changes that can be made to it."""
 
 import asyncio
+import errno
 import secrets
 import shlex
 import shutil
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dinotty import __version__
-from dinotty.errors import InvalidRequest, LimitReached, NotFound
+from dinotty.errors import DinottyError, InvalidRequest, LimitReached, NotFound
 from dinotty.workspace.blocks import Actor, Block
 from dinotty.workspace.events import Event, Events, Kind
 from dinotty.workspace.ids import new_id
@@ -26,6 +27,8 @@ from dinotty_platform.files import make_private_folder
 from dinotty_platform.pty import Launch, spawn
 
 MAX_PANES = 512
+# A start that fails for want of disk, descriptors, memory or processes was not badly asked for.
+_SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 
 
 class Workspace:
@@ -187,7 +190,8 @@ class Workspace:
                 launch = injector.launch(env)
             pane.pty = await spawn(launch, cwd, *size, pane)
         except (OSError, ValueError) as error:
-            raise InvalidRequest(f"{program} could not be started: {error}") from None
+            kind = DinottyError if getattr(error, "errno", None) in _SHORTAGES else InvalidRequest
+            raise kind(f"{program} could not be started: {error}") from None
         finally:
             self._starting -= 1
             if not hasattr(pane, "pty"):

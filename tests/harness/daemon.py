@@ -136,6 +136,8 @@ class DaemonProcess:
             (self.home / "config.toml").write_text(config, "utf-8", newline="")
         self.address = control_address(str(self.home))
         self.arguments = list(map(str, arguments))
+        # A command that ends by executing the daemon's, which is added to it.
+        self.wrapper = []
         self.process = None
         self._log = folder / "daemon.log"
         self._log.touch()
@@ -173,7 +175,7 @@ class DaemonProcess:
         port = [] if "--port" in self.arguments else ["--port", "0"]
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "dinotty", "daemon", *port, *self.arguments],
+                [*self.wrapper, sys.executable, "-m", "dinotty", "daemon", *port, *self.arguments],
                 env=self.env,
                 cwd=self.user_home,
                 stdin=subprocess.DEVNULL,

@@ -1,9 +1,11 @@
 """The TLS listener and its access file, on loopback with a real CA."""
 
+import asyncio
 import codecs
 import socket
 import ssl
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -11,7 +13,7 @@ import trustme
 from dinotty.access.grants import Grants
 from dinotty.errors import DinottyError, UnusableFile
 from dinotty.server import ports
-from dinotty.server.control import tls_context
+from dinotty.server.control import serve_tls, tls_context
 from tests.harness.daemon import DEADLINE, Control, RpcError
 
 GRANTS = ("read", "screen", "input", "write")
@@ -118,6 +120,21 @@ def test_a_stranger_cannot_send_much(remote):
     with connect(remote) as control:
         control.socket.sendall(b"x" * (64 * 1024 + 1) + b"\n")
         assert control.receive()["error"]["data"]["code"] == "tooLarge"
+
+
+@pytest.mark.parametrize("shakes_hands", [False, True])
+async def test_a_stranger_cannot_stay_long(monkeypatch, shakes_hands):
+    monkeypatch.setattr("dinotty.server.control.LOGIN_TIMEOUT", 1)
+    ours, theirs = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    LEAF.configure_cert(ours)
+    CA.configure_trust(theirs)
+    listener = ports.listen_on("127.0.0.1:0")
+    async with serve_tls(None, listener, ours, SimpleNamespace(identify=None)):
+        reader, writer = await asyncio.open_connection(
+            *listener.getsockname(), ssl=theirs if shakes_hands else None
+        )
+        assert await asyncio.wait_for(reader.read(), DEADLINE) == b""
+        writer.close()
 
 
 def test_cleartext_gets_no_answer(remote):

@@ -183,3 +183,27 @@ def test_a_stream_longer_than_a_block_holds_loses_nothing_to_a_slow_reader(modul
         items = control.subscribe("pane.stream", {"pane": bash, "command": command})
         module_daemon.call("pane.wait", {"pane": bash, "quiet": 300})
         assert sum(len(item["text"]) - item["erase"] for item in items) == size
+
+
+def test_a_stream_ends_at_a_prompt_that_its_command_opens(module_daemon, bash):
+    with module_daemon.connect() as control:
+        *_, last = control.subscribe("pane.stream", {"pane": bash, "command": "sh"})
+    assert last["finished"]["state"] == "running"
+    assert module_daemon.run(bash, "echo $0")["stdout"] == "sh\n"
+
+
+def test_lines_sent_before_the_first_prompt_keep_their_order(module_daemon, tmp_path):
+    (tmp_path / ".bashrc").write_text("sleep 0.3\n")
+    pane = module_daemon.open_pane("bash", env={"HOME": tmp_path})
+    with module_daemon.connect() as control:
+        sends = [
+            control.send("pane.send", {"pane": pane, "command": f"s+=' {n}'"}) for n in range(20)
+        ]
+        assert all(control.result(each)["ok"] for each in sends)
+    assert module_daemon.run(pane, "echo $s")["stdout"].split() == list(map(str, range(20)))
+
+
+def test_a_block_is_not_found_in_another_pane(module_daemon, call):
+    block = module_daemon.run(module_daemon.open_pane("bash"), "true")["block_id"]
+    with pytest.raises(RpcError, match="in another pane"):
+        call("block.read", block=block)

@@ -125,3 +125,38 @@ def test_a_redrawn_line_is_given_again(call):
     call("pane.type", keys=["Enter"])
     call("block.wait", block=early["block"])
     assert call("pane.output", since=early["cursor"])["text"] == "99%"
+
+
+@pytest.mark.parametrize("before", [1, 10, 100])
+def test_what_is_drawn_after_a_clear_is_matched_and_read(module_daemon, bash, call, before):
+    command = rf"seq {before}; read -s; printf '\033[H\033[2J'; echo ready; read -s"
+    cursor = call("pane.run", command=command, returnOnInput=True)["cursor"]
+    with module_daemon.connect() as control:
+        request = {"pane": bash, "text": "ready", "timeout": 30_000}
+        waits = [control.send("pane.wait", request | since) for since in ({}, {"since": cursor})]
+        call("pane.wait", quiet=100)
+        call("pane.type", keys=["Enter"])
+        assert [control.result(each)["line"] for each in waits] == ["ready", "ready"]
+    assert "ready\n" in call("pane.output", since=cursor)["text"]
+
+
+def test_a_cursor_of_another_pane_or_of_the_future_is_refused(module_daemon, call):
+    own = call("pane.run", command="true")["cursor"]
+    foreign = module_daemon.run(module_daemon.open_pane("bash"), "true")["cursor"]
+    for cursor in (foreign, f"99{own}"):
+        for method, params in [
+            ("pane.output", {}),
+            ("pane.wait", {"text": "a"}),
+            ("block.wait", {}),
+        ]:
+            with pytest.raises(RpcError, match="not a cursor that this pane gave out"):
+                call(method, since=cursor, **params)
+
+
+def test_the_end_of_a_long_output_can_be_read_after_the_exit(module_daemon):
+    pane = module_daemon.open_pane("dash")
+    module_daemon.call(
+        "pane.send", {"pane": pane, "command": f"yes {'x' * 99} | head -n 100000; echo end$?; exit"}
+    )
+    module_daemon.call("pane.wait", {"pane": pane, "exit": True})
+    assert module_daemon.call("pane.wait", {"pane": pane, "text": "end0"})["reason"] == "match"

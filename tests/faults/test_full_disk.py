@@ -1,0 +1,64 @@
+"""A daemon whose home is on a small file system of its own, which then fills up."""
+
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.harness.programs import need
+from tests.harness.systems import linux_only
+
+pytestmark = linux_only
+
+
+@pytest.fixture
+def cramped(make_daemon):
+    """The mount is in a namespace of the daemon's own, and so goes away with it."""
+    daemon = make_daemon(start=False)
+    mount = 'mount -t tmpfs -o size=1m,mode=700 tmpfs "$DINOTTY_HOME" && exec "$@"'
+    wrapper = [need("unshare"), "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
+    trial = subprocess.run([*wrapper, "true"], env=daemon.env, capture_output=True, text=True)
+    if trial.returncode:
+        pytest.skip(f"mounting is not allowed here: {trial.stderr.strip()}")
+    daemon.wrapper = wrapper
+    daemon.start()
+    daemon.home = Path(f"/proc/{daemon.process.pid}/root{daemon.home}")
+    daemon.address = str(daemon.home / Path(daemon.address).name)
+    daemon.switch(True)
+    return daemon
+
+
+def fill(path):
+    with suppress(OSError), path.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(4096))
+
+
+def test_a_full_disk_gives_errors_that_say_so_and_all_works_again_with_room(cramped):
+    daemon = cramped
+    pane, token = daemon.open_pane("bash"), daemon.agent_token("read", "write")
+    daemon.run(pane, "true", token=token)
+    files = {path: path.read_bytes() for path in daemon.home.rglob("*") if path.is_file()}
+    fill(daemon.home / "filler")
+
+    run = "POST", f"/api/sessions/{pane}/run", {"command": "touch made #".ljust(5000, "x")}
+    for request, secret in [
+        (run, daemon.token),
+        (run, token),
+        (("POST", "/api/tabs", {"shell": "bash"}), daemon.token),
+        (("PUT", "/api/settings", {"port": 1}), daemon.token),
+        (("POST", "/api/tokens", {"name": "other", "capabilities": []}), daemon.token),
+        (("DELETE", "/api/tokens/agent"), daemon.token),
+    ]:
+        reply = daemon.request(*request, token=secret)
+        assert reply.status == 500, request
+        assert "No space left" in reply.body["error"], request
+
+    # The revocation failed, and said so.
+    daemon.ok("GET", f"/api/sessions/{pane}/read", token=token)
+    (daemon.home / "filler").unlink()
+    assert {path: path.read_bytes() for path in daemon.home.rglob("*") if path.is_file()} == files
+    assert daemon.run(pane, "test -e made", token=token)["exit_code"] == 1
+    daemon.ok("DELETE", "/api/tokens/agent")
+    assert daemon.request("GET", "/api/tabs", token=token).status == 401
