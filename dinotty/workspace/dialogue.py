@@ -1,15 +1,11 @@
 """Answers the Q marks of a shell that takes a job in parts."""
 
 import asyncio
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from dinotty.errors import DinottyError
 from dinotty.workspace.blocks import Block
+from dinotty.workspace.history import History
 from dinotty_platform.shells.base import Injector
-
-if TYPE_CHECKING:
-    from dinotty.workspace.pane import Pane
 
 # A prompt that is merely echoed has its command and a newline right behind it. After this many
 # seconds without them, the shell is waiting there.
@@ -19,8 +15,11 @@ _AT_REST = 0.3
 class Dialogue:
     """Lasts for one job, and says nothing once that has ended."""
 
-    def __init__(self, pane: "Pane", injector: Injector, block: Block) -> None:
-        self._pane = pane
+    def __init__(
+        self, history: History, injector: Injector, block: Block, send: Callable[[bytes], None]
+    ) -> None:
+        self._history = history
+        self._send = send
         self._injector = injector
         self._block = block
         self._interrupted = False
@@ -40,15 +39,12 @@ class Dialogue:
             self._timer = loop.call_later(_AT_REST, self._answer_if_still_on, self._line())
 
     def _line(self) -> int:
-        return self._pane.history.cursor().position.line
+        return self._history.cursor().position.line
 
     def _answer_if_still_on(self, line: int) -> None:
         if self._line() == line:
             self._answer(None)
 
     def _answer(self, step: str | None) -> None:
-        if self._block.state != "running":
-            return
-        if keys := self._injector.proceed(step, interrupted=self._interrupted):
-            with suppress(DinottyError):
-                self._pane.write(keys)
+        if self._block.state == "running":
+            self._send(self._injector.proceed(step, interrupted=self._interrupted))

@@ -39,6 +39,7 @@ class Integration:
         self._has_job = False
         self._owes_resume = False
         self._entered = False
+        self._owes_repair = False
 
     def owns(self, mark: Mark) -> bool:
         return mark.fields.get(SECRET_FIELD) == self._injector.secret
@@ -49,9 +50,11 @@ class Integration:
         except ValueError as error:
             raise InvalidRequest(str(error)) from None
         except OSError as error:
+            with suppress(OSError):  # The part that was written takes up the last of a full disk.
+                self._injector.withdraw()
             raise DinottyError(f"the command could not be staged: {error}") from None
         self._has_job = True
-        self._dialogue = Dialogue(self._pane, self._injector, block)
+        self._dialogue = Dialogue(self._pane.history, self._injector, block, self._send)
         self._pane.write(keys)
         self._owes_resume = True
         self._tracker.stage(block)
@@ -72,7 +75,7 @@ class Integration:
         """Supply the C mark, after the echo of Enter, for a shell that cannot print it."""
         if not self._entered or b"\n" not in data:
             return data
-        self._entered = False
+        self._entered, self._owes_repair = False, True
         mark = f"\n\x1b]133;C;{SECRET_FIELD}={self._injector.secret}\x1b\\"
         return data.replace(b"\n", mark.encode(), 1)
 
@@ -82,15 +85,21 @@ class Integration:
             self._withdraw()
             if self._owes_resume and tracker.phase is Phase.AT_PROMPT:
                 self._owes_resume = False
-                if keys := self._injector.resume():
-                    with suppress(DinottyError):
-                        self._pane.write(keys)
+                self._send(self._injector.resume())
+        if self._owes_repair and tracker.running:
+            self._owes_repair = False
+            self._send(self._injector.repair(tracker.running.command))
         self._watch()
 
     def close(self) -> None:
         self._watch()
         self._withdraw()
         shutil.rmtree(self._injector.folder, ignore_errors=True)
+
+    def _send(self, keys: bytes) -> None:
+        if keys:
+            with suppress(DinottyError):
+                self._pane.write(keys)
 
     def _withdraw(self) -> None:
         if self._has_job:

@@ -36,6 +36,7 @@ class DrivenShell:
     def run(self, command, **fields):
         """The exit code and the output."""
         reply = self.reply(command, **fields)
+        assert reply["method"] != "timeout", self.daemon.screen(self.pane)
         return reply["exit_code"], reply["stdout"]
 
     def output(self, command, **fields):

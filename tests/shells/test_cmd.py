@@ -168,6 +168,13 @@ def test_cwd_and_env_hold_for_one_command(shell, tmp_path):
     assert shell.output(show) == f"{tmp_path} a&b! None\n"
 
 
+@not_under_wine("has a cmd that lacks delayed expansion in the set of a for")
+def test_a_variable_with_a_quoted_operator_survives_a_job_that_overrides_it(shell):
+    shell.output('set OLD=-D"a&b"')
+    shell.output("rem", env={"OLD": "x"})
+    assert shell.output("set OLD") == 'OLD=-D"a&b"\n'
+
+
 def test_what_cmd_cannot_take_is_refused_and_nothing_runs(common):
     assert "8191" in common.refusal("set RAN=1\necho " + "k" * 8200)
     assert "8191" in common.refusal("set RAN=1", env={"K": "k" * 8200})
@@ -197,6 +204,13 @@ def test_changing_the_prompt_does_not_break_later_runs(shell, change, prompt):
     until(lambda: shell.daemon.screen(shell.pane).split("next\n")[-1].strip().startswith(prompt))
 
 
+@pytest.mark.parametrize("change", ["prompt mine$G", 'set "PROMPT=mine$G"', "@echo off"])
+def test_a_person_who_changes_the_prompt_does_not_break_later_runs(shell, change):
+    shell.output("")
+    shell.enter(change)
+    assert shell.run("echo next") == (0, "next\n")
+
+
 @not_under_wine("ignores an inherited PROMPT")
 def test_the_users_prompt_is_kept(module_daemon):
     with DrivenShell(module_daemon, "cmd", env={"PROMPT": "mine$G"}) as shell:
@@ -216,13 +230,12 @@ def test_a_half_typed_line_is_neither_run_nor_lost(shell):
     assert shell.output("echo %TYPED%") == "%TYPED%\n"
     assert shell.output("echo é") == "é\n"
     shell.until_editing("echo hal")
-    assert shell.enter("f")[1].strip() == "half"
+    assert shell.enter("f") == (-1, "half\n")
 
 
 def test_a_typed_command_is_a_block_of_unknown_status(shell):
     shell.output("")
-    exit_code, stdout = shell.enter("echo typed")
-    assert (exit_code, stdout.strip()) == (-1, "typed")
+    assert shell.enter("echo typed") == (-1, "typed\n")
     assert shell.run("echo next") == (0, "next\n")
 
 

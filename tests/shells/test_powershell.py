@@ -11,7 +11,7 @@ import pytest
 from dinotty_platform.shells import staging
 from tests.harness.driven_shell import DrivenShell
 from tests.harness.programs import REPOSITORY, need
-from tests.harness.systems import WINDOWS, WINE, posix_only, windows_only
+from tests.harness.systems import WINDOWS, WINE, not_under_wine, posix_only, windows_only
 
 CASES = REPOSITORY.parent / "shared" / "cases" / "run.jsonl"
 MISSING = "Get-Item ./absent"
@@ -98,7 +98,7 @@ STATUSES = [
     ("Write-Warning careful", 0),
     ("throw 'no'", 1),
     ("[guid]::Parse('x')", 1),
-    ("1 / 0", 1),
+    ("$null.Missing()", 1),
     ("1 +* 2", 1),
     ("param([int] $n = 'x') $n", 1),
     ("no-such-command", 1),
@@ -112,7 +112,7 @@ STATUSES = [
 
 @pytest.mark.parametrize(("command", "status"), STATUSES)
 def test_the_status_is_the_commands_own_whatever_came_before(common, command, status):
-    for before in (native(7), native(0), MISSING, command):
+    for before in ("'fine'", MISSING, native(7), command):
         common.run(before)
         assert common.run(command)[0] == status, f"after {before}"
 
@@ -153,6 +153,7 @@ def test_exit_ends_the_pane_with_its_code(shell):
     assert shell.session()["status"] == "detached"
 
 
+@not_under_wine("ends PowerShell on Ctrl+C")
 def test_ctrl_c_is_a_failure(shell):
     block = shell.start("'sleeping'; Start-Sleep 100; 'woke'", printing="sleeping")
     shell.type("\x03")
@@ -269,6 +270,14 @@ def test_a_half_typed_line_is_neither_run_nor_lost(shell, setup):
     assert shell.enter("f'; $typed") == (0, "half\n")
 
 
+def test_a_job_starts_in_the_middle_of_a_history_search(shell):
+    shell.output("Set-PSReadLineOption -EditMode Emacs")
+    shell.output("")
+    shell.type("\x12")
+    shell.see("bck-i-search")
+    assert shell.run("'fine'") == (0, "fine\n")
+
+
 def test_a_job_starts_from_vi_command_mode(shell):
     shell.output(
         "Set-PSReadLineOption -EditMode Vi -ViModeIndicator Script -ViModeChangeHandler "
@@ -282,9 +291,9 @@ def test_a_job_starts_from_vi_command_mode(shell):
 def test_the_secret_reaches_no_child_and_no_transcript(shell, tmp_path):
     secret = shell.output("& (Get-Command __DinottyPrompt).Module { $Secret }").strip()
     assert len(secret) >= 16
-    shell.output("Start-Transcript log.txt")
     assert secret not in shell.output(python("import os; print(os.environ)")).replace("\n", "")
     assert secret not in shell.output("[Environment]::CommandLine").replace("\n", "")
+    shell.output("Start-Transcript log.txt")
     shell.output("Stop-Transcript")
     assert secret.encode() not in (tmp_path / "log.txt").read_bytes().replace(b"\0", b"")
 

@@ -21,6 +21,8 @@ from dinotty_platform.shells.cmd_job import JobScript, batch_file
 _HOOKS_VARIABLE = "DINOTTY_RUN"
 _HOOKS = f"%{_HOOKS_VARIABLE}%"
 _INDENT = re.compile(r"(?<=[^^]\n)[ \t]+")
+# These leave no prompt to carry the marks. They read no input, so a line can be typed ahead.
+_UNMARKS = re.compile(r'@?(echo\s+off\s*|(prompt\b|set\s+"?prompt=)(?!.*%prompt%)[^&|]*)', re.I)
 _HOME, _END, _DELETE = "\x1b[H", "\x1b[F", "\x1b[3~"
 _DELETE_TO_START = "\x1b[1;5H"
 _SEARCH_HISTORY = "\x1b[19~"
@@ -47,7 +49,8 @@ class Cmd(Injector):
             "ESC": "\x1b",
             "TAB": "\t",
             "SECRET": self.secret,
-            "PROMPT_HEAD": _in_prompt("9;9;$P") + end + start,
+            # D goes above the line break that cmd puts before a prompt, which is not output.
+            "PROMPT_HEAD": f"{_in_prompt('9;9;$P')}$E[A{end}$E[B{start}",
             "PROMPT_TAIL": typing,
             # On a row of its own, the mark is safe from a redraw of the line being typed.
             "PROMPT_ASKING": asking + "$_",
@@ -104,6 +107,9 @@ class Cmd(Injector):
         if step is None:
             line = f"{_HOOKS} erase& {line}"
         return (_DELETE_TO_START + line.replace("\n", "\r") + "\r").encode()
+
+    def repair(self, command: str) -> bytes:
+        return f"{_HOOKS} start& echo on\r".encode() if _UNMARKS.fullmatch(command) else b""
 
     def withdraw(self) -> None:
         if self._ticket:

@@ -13,11 +13,13 @@ exit /b 0
 <LEAVE>
 exit /b 0
 
-rem Copies the variable named first to the one named second. Only delayed expansion passes any
-rem value unharmed, and only a loop variable outlasts endlocal.
+rem Copies the variable named first to the one named second. `call` does nothing if quotes in the
+rem value expose an operator. Delayed expansion then passes it, and a loop carries it past endlocal.
 :copy
 set "%2="
 if not defined %1 exit /b 0
+call set "%2=%%%1%%"
+if defined %2 exit /b 0
 setlocal EnableDelayedExpansion
 for /f "delims=" %%v in ("=!%1!") do (endlocal & set "%2%%v")
 exit /b 0
