@@ -71,6 +71,10 @@ class Injector(ABC):
         """
         return b""
 
+    def repair(self, command: str) -> bytes:
+        """Keys to follow a command that a person has typed, if it takes the marks away."""
+        return b""
+
     def resume(self) -> bytes:
         """Keys for the first prompt after a job, to bring back the text that `stage` set aside."""
         return b""
