@@ -24,8 +24,7 @@ if sys.platform == "win32":
     _RESUME_KEY = _Key("'Ctrl+Alt+Shift+F11'", "\x1b[23;8~")
 else:
     # .NET asks for the cursor at each prompt, and takes any escape sequence for the answer.
-    # A control key also ends a history search, which would take a printable one as text.
-    _JOB_KEY = _Key("'Ctrl+^'", "\x1e")
+    _JOB_KEY = _Key("([char] 0xF8D0)", "\uf8d0")
     _RESUME_KEY = _Key("([char] 0xF8D1)", "\uf8d1")
 
 # Without PSReadLine only Enter ends a read. The hooks know such a line by how it ends.
