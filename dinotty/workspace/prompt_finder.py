@@ -131,7 +131,8 @@ class PromptFinder:
 
     def _reader(self) -> Reading | None:
         pty, terminal = self._pane.pty, self._pane.terminal
-        if terminal.busy or terminal.alternate:
+        # A command that dies on the alternate screen leaves its shell there.
+        if terminal.busy or (terminal.alternate and not self._vouched):
             return None
         if inspection.EXACT:
             reading = inspection.reading(pty)

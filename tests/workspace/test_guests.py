@@ -259,6 +259,13 @@ def test_exit_gives_its_status_and_returns_to_the_outer_shell(sit, place):
     assert seat.result("echo outer $INNER") == (0, "outer\n")
 
 
+@pytest.mark.parametrize("place", SOME)
+def test_runs_go_on_after_a_command_has_left_the_alternate_screen_on(sit, place):
+    seat = sit(place)
+    assert seat.run(r"printf '\033[?1049h'")["exit_code"] == 0
+    assert seat.run("echo seen")["stdout"] == "seen\n"
+
+
 def test_the_block_of_a_panes_own_program_lasts_until_it_exits(sit):
     seat = sit("argv bash")
     seat.wait(quiet=300)
