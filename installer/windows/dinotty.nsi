@@ -59,6 +59,10 @@ Var Stopped
       ${EndIf}
       !insertmacro Step stop-force
     ${EndIf}
+    ${If} $Status != 0
+    ${AndIf} $Status != ${WAS_RUNNING}
+      Abort "Dinotty could not be stopped. Quit it, and try again."
+    ${EndIf}
     StrCpy $Stopped $Status
   ${EndIf}
 !macroend

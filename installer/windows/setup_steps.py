@@ -11,8 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import win32api
 import win32con
 import win32gui
+import win32process
 
 from dinotty.client.connection import connect
 from dinotty.errors import Busy, Unreachable
@@ -49,8 +51,8 @@ def edit_path(*, add: bool) -> int:
 def stop(*, force: bool) -> int:
     ours = {
         process.pid: process
-        for process in psutil.process_iter(["exe"])
-        if process.pid != os.getpid() and Path(process.info["exe"] or "").parent == FOLDER
+        for process in psutil.process_iter()
+        if process.pid != os.getpid() and _runs_from_here(process.pid)
     }
     daemon = None
     with suppress(Unreachable), connect(paths.control_address(paths.home())) as connection:
@@ -72,8 +74,17 @@ def stop(*, force: bool) -> int:
     return WAS_RUNNING if daemon else 0
 
 
+def _runs_from_here(pid: int) -> bool:
+    with suppress(win32api.error, OSError):  # It has ended, or is another user's.
+        rights = win32con.PROCESS_QUERY_INFORMATION | win32con.PROCESS_VM_READ
+        program = win32process.GetModuleFileNameEx(win32api.OpenProcess(rights, False, pid), 0)
+        return FOLDER.samefile(Path(program).parent)
+    return False
+
+
 def _hosts_shells(process: psutil.Process) -> bool:
-    return any(child.name().lower() != "conhost.exe" for child in process.children())
+    # Any console program may have one child that is only its console's host.
+    return len(process.children()) > 1
 
 
 if __name__ == "__main__":
