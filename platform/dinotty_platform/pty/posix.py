@@ -8,10 +8,12 @@ assert sys.platform != "win32"
 
 import asyncio
 import fcntl
+import math
 import os
 import signal
 import termios
 from contextlib import suppress
+from time import perf_counter
 
 from dinotty_platform.pty.base import Launch, PtyListener
 from dinotty_platform.pty.lifecycle import MAX_BATCH, AttachablePty
@@ -27,6 +29,10 @@ from dinotty_platform.pty.posix_start import start
 READ_SIZE = 4096
 # Fills a batch on either system, yet a steady trickle of single bytes cannot hold the loop.
 MAX_READS = 256
+# A listener that pauses gets smaller batches, down to this: Ctrl+C waits for the one in hand.
+MIN_BATCH = 16 * 1024
+# Seconds. On Linux, even a non-blocking read waits for output that is on its way.
+BATCH_TIME = 0.002
 # Time for a shell that was hung up on to save its history, before it is killed.
 HANGUP_GRACE = 1.0
 # Only a parent is told of an exit, so a terminal that is closing has to look for the others.
@@ -43,6 +49,7 @@ class PosixPty(AttachablePty):
         self.pid, self.fd = start(program, launch, cwd, cols, rows)
         self._unwritten = bytearray()
         self._slave: int | None = None
+        self._batch_size = MIN_BATCH
 
     def attach(self, listener: PtyListener) -> None:
         super().attach(listener)
@@ -110,10 +117,12 @@ class PosixPty(AttachablePty):
     def _deliver(self) -> None:
         if self._status.done():
             self._finish()
-        elif data := self._read_batch():
+        elif data := self._read_batch(self._batch_size, perf_counter() + BATCH_TIME):
             self._listener.on_output(data)
+            wanted = len(data) // 2 if self._paused else len(data) * 4
+            self._batch_size = min(max(wanted, MIN_BATCH), MAX_BATCH)
 
-    def _read_batch(self) -> bytes:
+    def _read_batch(self, size: int, deadline: float) -> bytes:
         batch = bytearray()
         for _ in range(MAX_READS):
             try:
@@ -126,7 +135,7 @@ class PosixPty(AttachablePty):
                 self._on_slave_closed()
                 break
             batch += chunk
-            if len(batch) > MAX_BATCH - READ_SIZE:
+            if len(batch) > size - READ_SIZE or perf_counter() > deadline:
                 break
         return bytes(batch)
 
@@ -148,7 +157,7 @@ class PosixPty(AttachablePty):
         if self.fd >= 0:
             # A batch is more than the kernel holds, so it has all that the program wrote, even
             # if a background child is still writing.
-            last_output = self._read_batch()
+            last_output = self._read_batch(MAX_BATCH, math.inf)
             self._release()
             if last_output:
                 self._loop.call_soon(self._finish)
