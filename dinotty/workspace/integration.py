@@ -25,6 +25,8 @@ _SILENCE = 0.3
 _PRESUMED_IDLE = 2.0
 # A job that has not begun by now may have had its keys taken, say by a completion menu.
 _JOB_OVERDUE = 1.0
+# A prompt whose end is unmarked after this long, though the shell waits, has lost the mark.
+_PROMPT_OVERDUE = 0.5
 
 
 class Integration:
@@ -40,6 +42,8 @@ class Integration:
         self._owes_resume = False
         self._entered = False
         self._owes_repair = False
+        # The running job's block, and what its C mark said of the background jobs.
+        self._begun: tuple[Block, str] | None = None
 
     def owns(self, mark: Mark) -> bool:
         return mark.fields.get(SECRET_FIELD) == self._injector.secret
@@ -79,8 +83,9 @@ class Integration:
         mark = f"\n\x1b]133;C;{SECRET_FIELD}={self._injector.secret}\x1b\\"
         return data.replace(b"\n", mark.encode(), 1)
 
-    def after_mark(self) -> None:
+    def after_mark(self, mark: Mark) -> None:
         tracker = self._tracker
+        self._follow_background_jobs(mark)
         if tracker.staged is None:
             self._withdraw()
             if self._owes_resume and tracker.phase is Phase.AT_PROMPT:
@@ -95,6 +100,15 @@ class Integration:
         self._watch()
         self._withdraw()
         shutil.rmtree(self._injector.folder, ignore_errors=True)
+
+    def _follow_background_jobs(self, mark: Mark) -> None:
+        jobs = mark.fields.get("jobs", "")
+        if mark.kind == "C" and "job" in mark.fields and self._tracker.running:
+            self._begun = self._tracker.running, jobs
+        elif mark.kind == "D" and self._begun:
+            (block, before), self._begun = self._begun, None
+            if jobs != before:
+                block.tidy = self._injector.tidier(block.command, before, jobs)
 
     def _send(self, keys: bytes) -> None:
         if keys:
@@ -111,11 +125,16 @@ class Integration:
         if self._timer:
             self._timer.cancel()
             self._timer = None
-        if self._tracker.phase is Phase.AT_PROMPT and not self._tracker.ready:
+        tracker = self._tracker
+        # Ctrl+C discards output that is on its way, and the mark that ends a prompt with it.
+        may_lack_mark = tracker.phase is Phase.PROMPTING and not tracker.settled
+        if may_lack_mark or (tracker.phase is Phase.AT_PROMPT and not tracker.ready):
             self._look_later(time.monotonic(), seen_at=None)
 
     def _look_later(self, since: float, *, seen_at: float | None) -> None:
         delay = _JOB_OVERDUE if self._tracker.staged else _LOOK
+        if self._tracker.phase is Phase.PROMPTING and seen_at is None:
+            delay = _PROMPT_OVERDUE
         self._timer = asyncio.get_running_loop().call_later(delay, self._look, since, seen_at)
 
     def _look(self, since: float, seen_at: float | None) -> None:
@@ -129,8 +148,13 @@ class Integration:
         if inspection.EXACT:
             reading = inspection.reading(pane.pty)
             waiting = reading is not None and reading.program.pid == pane.pty.pid
+            is_editing = reading is not None and reading.kind == "keys"
         else:
             waiting = not tracker.settled and now - max(since, pane.last_output) > _SILENCE
+            is_editing = presumed
+        # A prompt may be slow, and its hooks may ask something.
+        if tracker.phase is Phase.PROMPTING:
+            waiting, presumed = waiting and is_editing, False
         confirmed = seen_at is not None and (presumed or (waiting and pane.last_output < seen_at))
         if not confirmed or pane.terminal.busy:
             self._look_later(since, seen_at=now if waiting or presumed else None)

@@ -270,12 +270,15 @@ def test_a_half_typed_line_is_neither_run_nor_lost(shell, setup):
     assert shell.enter("f'; $typed") == (0, "half\n")
 
 
-def test_a_job_starts_in_the_middle_of_a_history_search(shell):
-    shell.output("Set-PSReadLineOption -EditMode Emacs")
+@posix_only
+def test_a_job_whose_key_a_history_search_takes_is_refused_and_never_runs(shell):
     shell.output("")
     shell.type("\x12")
     shell.see("bck-i-search")
-    assert shell.run("'fine'") == (0, "fine\n")
+    reply = shell.daemon.request("POST", f"/api/sessions/{shell.pane}/run", {"command": "$ran = 1"})
+    assert reply.status == 409
+    shell.type("\x07")
+    assert shell.output("$null -eq $ran") == "True\n"
 
 
 def test_a_job_starts_from_vi_command_mode(shell):

@@ -22,7 +22,7 @@ _HOOKS_VARIABLE = "DINOTTY_RUN"
 _HOOKS = f"%{_HOOKS_VARIABLE}%"
 _INDENT = re.compile(r"(?<=[^^]\n)[ \t]+")
 # These leave no prompt to carry the marks. They read no input, so a line can be typed ahead.
-_UNMARKS = re.compile(r'@?(echo\s+off\s*|(prompt\b|set\s+"?prompt=)(?!.*%prompt%)[^&|]*)', re.I)
+_UNMARKS = re.compile(r'@?(echo\s+off\s*|(prompt(?!\S)|set\s+"?prompt=)(?!.*%prompt%)[^&|]*)', re.I)
 _HOME, _END, _DELETE = "\x1b[H", "\x1b[F", "\x1b[3~"
 _DELETE_TO_START = "\x1b[1;5H"
 _SEARCH_HISTORY = "\x1b[19~"
@@ -92,8 +92,9 @@ class Cmd(Injector):
         return f"{_HOME}{trigger}\r".encode()
 
     def proceed(self, step: str | None, *, interrupted: bool) -> bytes:
-        if step == "opened" and self._waiting:
-            self._waiting.popleft()
+        if step == "opened":
+            if self._waiting:
+                self._waiting.popleft()
             return b""
         if interrupted:
             line = f"{_HOOKS} interrupted& echo on"

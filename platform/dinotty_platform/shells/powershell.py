@@ -27,9 +27,8 @@ else:
     _JOB_KEY = _Key("([char] 0xF8D0)", "\uf8d0")
     _RESUME_KEY = _Key("([char] 0xF8D1)", "\uf8d1")
 
-# Without PSReadLine only Enter ends a read. The hooks know such a line by how it ends.
-_END_KEY = b"\x1b[F"
-_PLAIN_TRIGGER = " #dinotty"
+# Without PSReadLine only Enter ends a read. The hooks know such a line by this comment in it.
+_PLAIN_TRIGGER = " #dinotty-job#"
 # PowerShell takes typographic single quotes for plain ones.
 _QUOTES = re.compile("['\u2018-\u201b]")
 # An app started from Finder has a bare PATH, which only a login shell fills in.
@@ -73,7 +72,7 @@ class PowerShell(Injector):
         ]
         self._job.write("\0".join(fields))
         if self._plain_flag.exists():
-            return (b"" if line_is_clear else _END_KEY) + f"{_PLAIN_TRIGGER}\r".encode()
+            return f"{_PLAIN_TRIGGER}\r".encode()
         self._editor_holds_text |= not line_is_clear
         return _JOB_KEY.sent.encode()
 

@@ -207,9 +207,9 @@ function Register-Key([string] $Key, [scriptblock] $Handler) {
 function Read-PlainLine {
     $column = [Console]::CursorLeft
     $line = $Host.UI.ReadLine()
-    if (-not "$line".EndsWith($PlainTrigger, [StringComparison]::Ordinal)) { return $line }
+    if (-not "$line".Contains($PlainTrigger)) { return $line }
     $script:JobKeyColumn = $column
-    $halfTyped = $line.Substring(0, $line.Length - $PlainTrigger.Length)
+    $halfTyped = $line.Replace($PlainTrigger, '')
     if ($halfTyped) { [IO.File]::WriteAllText($AsideFile, $halfTyped) }
 }
 
