@@ -1,6 +1,7 @@
 """A command block: one command, who ran it, what it wrote and how it ended."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,7 +13,7 @@ Method = Literal["shell_integration", "prompt_detection"]
 State = Literal["pending", "running", "finished", "superseded"]
 
 # Stands for the object, its id and its transcripts' own overhead in a pane's byte budget.
-_OVERHEAD = 2048
+_OVERHEAD = 5 * 1024
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Block:
     started_at: float = field(default_factory=time.time)
     prompt: Transcript | None = None
     output: Transcript | None = None
+    # Takes the shell's own words out of the output.
+    tidy: Callable[[str], str] | None = None
     # Its place among the stretches of the pane's history, once it has begun.
     stretch: int = -1
     _began: float = field(default_factory=time.monotonic)
@@ -62,4 +65,9 @@ class Block:
         self._ended = time.monotonic()
 
     def excerpt(self, limit: int, *, ansi: bool = False) -> Excerpt:
-        return Excerpt("", "", None) if self.output is None else self.output.excerpt(limit, ansi)
+        if self.output is None:
+            return Excerpt("", "", None)
+        found = self.output.excerpt(limit, ansi)
+        if self.tidy is None:
+            return found
+        return Excerpt(self.tidy(found.head), self.tidy(found.tail), found.gap)

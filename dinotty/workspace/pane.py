@@ -236,7 +236,7 @@ class Pane:
             if cwd := mark.fields.get("cwd"):
                 self._move_to(cwd)
             self.tracker.on_mark(mark, self._reported_cwd)
-            self.integration.after_mark()
+            self.integration.after_mark(mark)
         else:
             self.guests.on_mark(mark)
         self.announce()

@@ -76,6 +76,8 @@ class Tracker:
 
     def settle(self) -> None:
         """The shell waits at its prompt, and has taken in all that it was sent."""
+        if self.phase is Phase.PROMPTING:
+            self._end_prompt()
         self.settled = True
         self._drop_staged()
         self._history.begin_stretch(idle=True)
@@ -93,8 +95,7 @@ class Tracker:
             case "A", Phase.AT_PROMPT if mark.fields.get("k") == "s":
                 self.phase = Phase.CONTINUING
             case "B", Phase.PROMPTING:
-                self._stop_prompt()
-                self.phase, self.has_prompted = Phase.AT_PROMPT, True
+                self._end_prompt()
                 if self.settled:
                     self._history.begin_stretch(idle=True)
                 else:
@@ -118,6 +119,10 @@ class Tracker:
         self._drop_staged()
         self._stop_prompt()
         self.phase = Phase.EXITED
+
+    def _end_prompt(self) -> None:
+        self._stop_prompt()
+        self.phase, self.has_prompted = Phase.AT_PROMPT, True
 
     def _expect_echo(self) -> None:
         self._history.end_stretch()

@@ -8,6 +8,7 @@ characters are percent-encoded, and other text is UTF-8. Every mark has the fiel
     B          The prompt has ended and the line editor takes keys. A redraw may repeat A and B.
     C          Output begins. `job=N` names a staged job; else `cmd=TEXT` is what a person typed.
     D;STATUS   Output has ended; `cwd=PATH` is the shell's folder. STATUS is left out if unknown.
+               On a job's C and D, `jobs=` may describe the background jobs, for `tidier`.
     Q          The shell asks for the part of the running job that `step=` names. Without the
                secret it marks a prompt in mid-job, where the shell may have given the job up.
 
@@ -16,7 +17,7 @@ fresh prompt is told from a redraw. Only the command's own output lies between C
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
@@ -74,6 +75,10 @@ class Injector(ABC):
     def repair(self, command: str) -> bytes:
         """Keys to follow a command that a person has typed, if it takes the marks away."""
         return b""
+
+    def tidier(self, command: str, before: str, after: str) -> Callable[[str], str] | None:
+        """What takes the shell's own words out of a job's output, given `jobs=` of its C and D."""
+        return None
 
     def resume(self) -> bytes:
         """Keys for the first prompt after a job, to bring back the text that `stage` set aside."""

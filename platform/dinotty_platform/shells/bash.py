@@ -1,10 +1,11 @@
 """Starts bash with the hooks of `scripts/hooks.bash`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
+from dinotty_platform.shells.job_notices import BASH_END, JobTable, Notices
 from dinotty_platform.shells.keybound import (
     LOGIN_SHELLS,
     READS_CODE,
@@ -14,6 +15,8 @@ from dinotty_platform.shells.keybound import (
 
 # bash recurses once for each command of a list, and crashes at some tens of thousands.
 MAX_JOINED_LINES = 4000
+# Such a command asks how its jobs have ended, and bash tells that only once.
+_LISTS_JOBS = re.compile(r"(?:^|[;&{])[ \t]*+jobs(?![^\s;&])(?! +-p)", re.MULTILINE)
 
 
 class Bash(KeyboundInjector):
@@ -38,3 +41,15 @@ class Bash(KeyboundInjector):
 
     def assignment(self, name: str, value: str | list[str]) -> str:
         return bourne_assignment(name, value)
+
+    def tidier(self, command: str, before: str, after: str) -> Callable[[str], str] | None:
+        if _LISTS_JOBS.search(command):
+            return None
+        return Notices((BASH_END,), command, _job_table(before), _job_table(after)).remove
+
+
+def _job_table(field: str) -> JobTable:
+    """The field has `$!`, and then for each job number a process id or, if it is free, a dash."""
+    last_pid, *slots = field.split() or ["0"]
+    taken = (number for number, slot in enumerate(slots, 1) if not slot.startswith("-"))
+    return JobTable(int(last_pid) if last_pid.isdecimal() else 0, frozenset(taken))

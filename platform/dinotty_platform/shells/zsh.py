@@ -1,10 +1,11 @@
 """Starts zsh with the hooks of `scripts/hooks.zsh`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
+from dinotty_platform.shells.job_notices import ZSH_END, ZSH_START, JobTable, Notices
 from dinotty_platform.shells.keybound import (
     BLANK,
     LOGIN_SHELLS,
@@ -20,6 +21,7 @@ class Zsh(KeyboundInjector):
     hints: ClassVar = {
         "blank": BLANK,
         "errexit": re.compile(r"set +[-+][-a-zA-Z ]{0,40}e|(?i:err_?exit)"),
+        "trap": re.compile(r"trap\b(?s:.){0,2000}ERR\b|TRAPZ?ERR"),
         "source": re.compile(READS_CODE),
         # A later line may use the alias.
         "alias": re.compile(r"alias .{0,1000}\n\s{0,1000}\S"),
@@ -35,3 +37,12 @@ class Zsh(KeyboundInjector):
 
     def assignment(self, name: str, value: str | list[str]) -> str:
         return bourne_assignment(name, value)
+
+    def tidier(self, command: str, before: str, after: str) -> Callable[[str], str] | None:
+        return Notices((ZSH_START, ZSH_END), command, _job_table(before), _job_table(after)).remove
+
+
+def _job_table(field: str) -> JobTable:
+    """The field has `$!`, or `$$` until there is one, and then the numbers of the jobs."""
+    last_pid, *numbers = [int(word) for word in field.split() if word.isdecimal()] or [0]
+    return JobTable(last_pid, frozenset(numbers))

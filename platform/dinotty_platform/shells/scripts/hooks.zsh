@@ -9,6 +9,7 @@ typeset -g __dinotty_reported=  # D has been sent for the coming prompt
 typeset -g __dinotty_prompted=  # and so has A
 typeset -g __dinotty_line_init= # what $widgets says of zle-line-init while it is ours
 typeset -g __dinotty_running=   # C has been sent, and D has not
+typeset -g __dinotty_jobs=      # what a mark says of the background jobs
 typeset -gi __dinotty_wrappers=0
 
 __dinotty_mark() {
@@ -25,9 +26,21 @@ __dinotty_encode() {
 __dinotty_report() {
   builtin emulate -L zsh
   __dinotty_encode "$PWD"
-  __dinotty_mark "D;$__dinotty_status;cwd=$__dinotty_encoded"
+  __dinotty_note_jobs
+  __dinotty_mark "D;$__dinotty_status;cwd=$__dinotty_encoded;jobs=$__dinotty_jobs"
   __dinotty_reported=yes
   precmd_functions=(${precmd_functions:#__dinotty_precmd} __dinotty_precmd)
+}
+
+__dinotty_note_jobs() {
+  builtin emulate -L zsh
+  __dinotty_jobs="$(( $! ? $! : $$ )) ${(kj: :)jobstates}"
+}
+
+# Has zsh tell of the jobs that ended while NOTIFY was off.
+__dinotty_tell_news() {
+  builtin setopt localoptions nonotify
+  builtin jobs >/dev/null
 }
 
 __dinotty_precmd() {{
@@ -137,6 +150,7 @@ __dinotty_end_command() {
     builtin setopt promptsp
     [[ ! -o promptcr ]] || __dinotty_start_row
   fi
+  [[ $__dinotty_jobs == *' ' ]] || __dinotty_tell_news
 }
 
 # What PROMPT_SP does: a row's worth of text wraps only if the cursor was not at its start.

@@ -4,6 +4,7 @@
 __dinotty_job=      # the number of the job that is running
 __dinotty_last_job= # the number of the last job that began
 __dinotty_undo=     # code that takes back the job's cwd and env
+__dinotty_jobs=     # the field of a mark that describes the background jobs
 
 # The prompt saved the cursor where it ended. Going down and up again from there finds the prompt's
 # row whether or not Enter has scrolled the screen.
@@ -56,6 +57,12 @@ __dinotty_quieten_wait() {
   __dinotty_undo+='\builtin unset -f wait;'
 }
 
+# -x puts a process id for each job that exists. Other listings need a file, or use up the news.
+__dinotty_note_jobs() {
+  builtin jobs -x builtin printf -v __dinotty_jobs ' %s' %{1..32}
+  __dinotty_jobs=";jobs=$!${__dinotty_jobs//[%]/-}"
+}
+
 __dinotty_enter_scope() {
   builtin local __dinotty_pair
   if [[ $__dinotty_cwd ]]; then
@@ -87,7 +94,8 @@ __dinotty_start() {
     builtin printf '%s%s\n' "$__dinotty_erase_trigger" "$__dinotty_shown"
     # News of background jobs would land in the output, but once told it they cannot be waited for.
     if [[ $__dinotty_hints == *jobs* ]]; then __dinotty_quieten_wait; else builtin jobs -n; fi
-    builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_seal"
+    [[ ! ${!:-} ]] || __dinotty_note_jobs 2>/dev/null
+    builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_jobs$__dinotty_seal"
   } >/dev/tty
   [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope ||
     __dinotty_text='\builtin false'

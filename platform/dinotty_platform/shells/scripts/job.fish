@@ -122,6 +122,16 @@ function __dinotty_export
     set -gx $argv
 end
 
+# News of a background job's end waits until the job in hand has been reported.
+functions --copy fish_job_summary __dinotty_job_summary
+function fish_job_summary --argument-names number is_foreground text state
+    if set -q __dinotty_job; and test $is_foreground = 0 -a "$state" != STOPPED
+        set -ga __dinotty_undo "__dinotty_job_summary $(string escape -- $argv | string join ' ')"
+    else
+        __dinotty_job_summary $argv
+    end
+end
+
 function __dinotty_finish
     set -q __dinotty_home; or set -l __dinotty_home $PWD
     __dinotty_report $argv[1] $__dinotty_home

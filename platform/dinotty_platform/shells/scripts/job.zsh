@@ -113,7 +113,8 @@ __dinotty_announce() {
   for __dinotty_hook in ${__dinotty_user_preexec:+preexec} "${__dinotty_preexec_hooks[@]}"; do
     "$__dinotty_hook" "$__dinotty_entry" "$__dinotty_shown" "$__dinotty_entry"
   done
-  __dinotty_mark "C;job=$__dinotty_job"
+  __dinotty_note_jobs
+  __dinotty_mark "C;job=$__dinotty_job;jobs=$__dinotty_jobs"
 }
 
 __dinotty_enter_scope() {
