@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from contextlib import AsyncExitStack
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import aiohttp
@@ -37,9 +38,11 @@ async def measure(on):
 
 
 def _checked(run):
+    words = cycle(["hi", "ho"])
+
     async def action():
-        output = run("echo hi")
-        assert (output if isinstance(output, str) else await output).strip() == "hi"
+        output = run(f"echo {(word := next(words))}")
+        assert (output if isinstance(output, str) else await output).strip() == word
 
     return action
 

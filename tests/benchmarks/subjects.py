@@ -66,19 +66,21 @@ class Tmux:
 class Tui:
     def __init__(self, terminal):
         self._terminal = terminal
+        self._last_output = None
 
     async def run(self, command):
-        await self._finish(command)
+        """Asks until the output changes. That is its quickest way: `wait_command` sleeps 50 ms."""
+        await self._terminal.submit(command)
+        while (output := await self._terminal.get_output()) in (None, "", self._last_output):
+            pass
+        self._last_output = output
         assert await self._terminal.get_exit_code() == 0
-        return await self._terminal.get_output()
+        return output
 
     async def run_and_look(self, command):
-        await self._finish(command)
-        return await self._terminal.text()
-
-    async def _finish(self, command):
         await self._terminal.submit(command)
         await self._terminal.wait_command()
+        return await self._terminal.text()
 
 
 def bare_pty(argv):
