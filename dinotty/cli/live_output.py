@@ -31,6 +31,13 @@ class LiveOutput:
         self._tail = tail[settled:]
         self._printed -= settled
 
+    def note(self, text: str) -> None:
+        """Tell the user something, above the line that is being written."""
+        if self._to_terminal:
+            self._take_back(self._tail.rfind("\n") + 1)
+        output.note(text)
+        self.revise(0, "")
+
     def flush(self) -> None:
         self._print_up_to(len(self._tail))
 

@@ -207,6 +207,25 @@ def test_a_person_is_told_why_the_command_waits_and_can_withdraw_it(cli, pane):
     assert [block["command"] for block in blocks(cli.daemon, pane)] == ["true", "sleep 1000"]
 
 
+@pytest.mark.parametrize(
+    ("command", "way"),
+    [
+        ("read -p 'Name? '", "dinotty send --pane"),
+        ("read -s -p 'Word? '", "type it in the viewer"),
+        ("seq 999 | less -+F", "--key KEY"),
+    ],
+)
+def test_a_person_is_told_how_to_answer_a_question(cli, pane, command, way):
+    need("less")
+    own = cli.daemon.open_pane("bash")
+    typed = cli.daemon.call(
+        "pane.type", {"pane": own, "text": f'dinotty run --pane {pane} "{command}"\r'}
+    )
+    cli.daemon.until_on_screen(own, way)
+    cli.daemon.type(pane, "q" if "less" in command else "x\r")
+    assert cli.daemon.call("block.wait", {"pane": own, "since": typed["cursor"]})["exitCode"] == 0
+
+
 def test_a_repl_ends_the_run_at_its_prompt_and_takes_the_next(cli, pane):
     status, _, err = cli("run", "--", sys.executable, "-q")
     assert (status, "prompt of its own" in err) == (1, True)

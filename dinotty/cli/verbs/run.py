@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Milliseconds that a person may wait for a busy pane before being told why.
 _SILENT_WAIT = 1000
+# Seconds of silence after which a person is told if the command is waiting for input.
+_SILENT_COMMAND = 1.0
 
 
 def run(cli: Invocation) -> int:
@@ -65,6 +67,7 @@ class _StreamedRun:
         self._connection = cli.connection
         self._deadline = deadline
         self._interrupted = False
+        self._tells_of_questions = output.is_terminal(output.STDERR)
         # Where it can, the daemon keeps the time, since it can then name what was in the way.
         patience = deadline.next_call if deadline.fits_one_call else None
         self._items = self._connection.subscribe(
@@ -96,7 +99,7 @@ class _StreamedRun:
         """Returns the block, once its output is over."""
         live = LiveOutput()
         try:
-            while not (item := self._items.next(self._deadline.remaining))["finished"]:
+            while not (item := self._next_item(live))["finished"]:
                 if item["lost"]:
                     live.flush()
                     output.note("Some output is missing here: the daemon no longer holds it.")
@@ -106,6 +109,28 @@ class _StreamedRun:
         finally:
             live.flush()
         return dict(item["finished"])
+
+    def _next_item(self, live: LiveOutput) -> Any:
+        """A person would otherwise stare at a pager's silence, or type a password to nobody."""
+        while self._tells_of_questions and not self._deadline.passed:
+            try:
+                return self._items.next(min(_SILENT_COMMAND, self._deadline.next_call / 1000))
+            except TimeoutError:
+                self._note_question(live)
+        return self._items.next(self._deadline.remaining)
+
+    def _note_question(self, live: LiveOutput) -> None:
+        from dinotty.cli.verbs.waits import how_to_answer
+
+        look = {"block": self._block, "returnOnInput": True, "timeout": 1, "maxOutput": 0}
+        try:
+            outcome = self._connection.call("block.wait", look)
+        except Forbidden:
+            self._tells_of_questions = False
+            return
+        if outcome["method"] == "waiting_input":
+            self._tells_of_questions = False
+            live.note(how_to_answer(outcome["input"], outcome["pane"]))
 
     def _interrupt(self) -> None:
         """Ctrl+C goes to the command. A second one does too, and leaves the command to itself."""

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 
 _CONDITIONS = ("--text", "--regex", "--quiet", "--prompt", "--input", "--exit")
 _ASKED_FOR = {"line": "a line", "secret": "a secret", "keys": "keys"}
+_ANSWERED_BY = {
+    "line": "dinotty send {0} --enter --wait -- TEXT",
+    # Among `send`'s arguments it would show in `ps`, and stay in the shell's history.
+    "secret": "type it in the viewer, or in dinotty attach {0}",
+    "keys": "dinotty send {0} --key KEY, or dinotty attach {0}",
+}
 
 
 def wait(cli: Invocation) -> int:
@@ -45,12 +51,15 @@ def status_of(outcome: dict[str, Any]) -> int:
     if outcome["method"] == "timeout":
         raise TimeoutError
     if outcome["method"] == "waiting_input":
-        output.note(
-            f"The command {_asks(outcome['input'])}\n"
-            f"To answer: dinotty send --pane {output.short(outcome['pane'])} --enter --wait -- TEXT"
-        )
+        output.note(how_to_answer(outcome["input"], outcome["pane"]))
         return statuses.FAILED
     return statuses.of_command(outcome["exitCode"])
+
+
+def how_to_answer(wanted: dict[str, str], pane: str) -> str:
+    target = f"--pane {output.short(pane)}"
+    way = _ANSWERED_BY[wanted["kind"]].format(target)
+    return f"The command {_asks(wanted)}\nTo answer: {way}"
 
 
 def _wait_for_condition(cli: Invocation, deadline: Deadline) -> int:
