@@ -18,7 +18,7 @@ def main() -> int:
     try:
         return _run(sys.argv[1:])
     except DinottyError as error:
-        output.note(f"Error: {error}")
+        output.note(statuses.explain(error))
         return statuses.of_error(error)
     except TimeoutError:
         output.note("Error: timed out")

@@ -4,7 +4,9 @@ from dinotty.cli import output
 from dinotty.errors import (
     Ambiguous,
     DinottyError,
+    Forbidden,
     InvalidRequest,
+    LimitReached,
     NotFound,
     Unreachable,
     UnusableFile,
@@ -34,6 +36,13 @@ def of_error(error: DinottyError) -> int:
     if isinstance(error, NotFound | Ambiguous):
         return NO_SUCH_TARGET
     return NO_DAEMON if isinstance(error, Unreachable) else FAILED
+
+
+def explain(error: DinottyError) -> str:
+    """Refusals share a status with every other failure, so their text begins with their code."""
+    if isinstance(error, Forbidden | LimitReached):
+        return f"Error: {error.code}: {error}"
+    return f"Error: {error}"
 
 
 def of_command(exit_code: int | None) -> int:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 READ_SIZE = 256 * 1024
+# What OpenSSL says of an answer in another protocol, such as HTTP. Its versions differ.
+_NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
 
 
 def connect(
@@ -54,6 +56,8 @@ def unreachable(endpoint: Endpoint, error: Exception) -> Unreachable:
         )
     if doubt := getattr(error, "verify_message", None):
         return Unreachable(f"the certificate of {endpoint} cannot be verified: {doubt}")
+    if getattr(error, "reason", None) in _NOT_TLS:
+        return Unreachable(f"{endpoint} does not speak TLS: give the address of its --listen")
     return Unreachable(f"cannot reach {endpoint}: {getattr(error, 'strerror', None) or error}")
 
 

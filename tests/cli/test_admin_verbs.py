@@ -91,7 +91,9 @@ def test_a_stored_token_is_not_printed_until_a_tool_asks(cli):
 def test_a_token_file_gives_a_local_caller_only_that_tokens_rights(cli, pane, tmp_path):
     (tmp_path / "token").write_text(cli.daemon.agent_token("read"))
     cli.ok("ls", "--token-file", tmp_path / "token")
-    assert "terminal:kill" in cli.fails(1, "close", "--token-file", tmp_path / "token")
+    refusal = cli.fails(1, "close", "--token-file", tmp_path / "token")
+    assert refusal.startswith("Error: forbidden: ")
+    assert "terminal:kill" in refusal
 
 
 def test_api_list_and_describe_come_from_the_catalog(cli):

@@ -108,6 +108,11 @@ def test_a_peer_that_cannot_be_verified_gets_no_request(cli, files, name, ca):
         assert isinstance(heard.exception(), ssl.SSLError | ConnectionError)
 
 
+def test_the_http_port_is_not_taken_for_the_listener(cli, far, files):
+    address = far.call("daemon.status")["url"].removeprefix("http://")
+    assert "does not speak TLS" in cli.fails(4, "ls", *tls(files, address))
+
+
 def test_a_saved_host_brings_its_own_files(cli, far, files):
     (cli.daemon.home / "ca.pem").write_bytes(PEM)
     (cli.daemon.user_home / "token").write_text("all-0123456789abcdef")

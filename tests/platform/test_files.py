@@ -34,7 +34,7 @@ def test_an_open_folder_is_closed_and_keeps_its_files(tmp_path):
 
 def test_a_file_is_not_taken_for_a_folder(tmp_path):
     (path := tmp_path / "file").touch()
-    with pytest.raises(FileExistsError):
+    with pytest.raises(NotADirectoryError, match="not a folder"):
         make_private_folder(path)
 
 

@@ -18,7 +18,10 @@ def make_private_folder(path: Path) -> None:
     for parent in reversed(path.parents):
         if not parent.exists():
             system.make_folder(parent)
-    system.make_folder(path)
+    try:
+        system.make_folder(path)
+    except FileExistsError:
+        raise NotADirectoryError(errno.ENOTDIR, "This is not a folder", str(path)) from None
 
 
 def write_private(path: Path, data: bytes) -> None:
