@@ -23,6 +23,11 @@ DEFAULT_TIMEOUT = 45_000
 _OUTPUT: dict[str, Any] = {"max_output": DEFAULT_OUTPUT}
 _COMMAND = {**_OUTPUT, "timeout": DEFAULT_TIMEOUT, "return_on_input": True}
 _CEILINGS = {"max_output": MAX_RESULT // 2, "scrollback": 500}
+# The catalog says what leaving these out, or null, would mean, which does not hold here.
+_DESCRIPTIONS = {
+    "pane_id": "A pane's id or label.",
+    "timeout": "Milliseconds, at most an hour.",
+}
 # The fields of results that hold a terminal's text, which is shown as it is, not as JSON.
 _TEXT_FIELDS = ("stdout", "output", "text", "scrollback", "lines")
 
@@ -37,6 +42,8 @@ class Tool:
     # A model names its pane: the active one is whichever a person happens to look at.
     requires: tuple[str, ...] = ("pane_id",)
     hides: tuple[str, ...] = ()
+    # In place of the method's description, where that speaks of a hidden parameter.
+    summary: str = ""
 
     def describe(self) -> types.Tool:
         schema = msgspec.json.schema(self.method.request)
@@ -47,7 +54,7 @@ class Tool:
                 properties[name] = self._adjusted(name, each)
         needs = self.method.needs
         reads = needs in (Capability.LIST, Capability.READ)
-        description = f"{self.method.description}\n\n{self.advice}"
+        description = f"{self.summary or self.method.description}\n\n{self.advice}"
         return types.Tool(
             name=self.name,
             description=_with_tool_names(description),
@@ -85,7 +92,7 @@ class Tool:
         """The result as facts in JSON, followed by the terminal's text."""
         spelt = msgspec.convert(raw, control_type(self.method.result))
         result = _own_names(spelt)
-        facts = {name: value for name, value in result.items() if value not in (None, "")}
+        facts = _brief(result)
         parts = [facts.pop(name) for name in _TEXT_FIELDS if name in facts]
         body = "\n".join(
             part if isinstance(part, str) else "\n".join(part).rstrip() for part in parts if part
@@ -112,8 +119,8 @@ class Tool:
             schema.pop("default", None)
         if name in _CEILINGS:
             schema["maximum"] = _CEILINGS[name]
-        if name == "pane_id":
-            schema["description"] = "A pane's id or label."
+        if name in _DESCRIPTIONS:
+            schema["description"] = _DESCRIPTIONS[name]
         if "description" in schema:
             schema["description"] = _with_tool_names(schema["description"])
         return schema
@@ -124,6 +131,17 @@ def _own_names(value: object) -> Any:
         fields = msgspec.structs.asdict(value).items()
         return {name: _own_names(item) for name, item in fields if item is not msgspec.UNSET}
     return list(map(_own_names, value)) if isinstance(value, list) else value
+
+
+def _brief(value: object) -> Any:
+    """Without what would only fill a model's context: empty fields, and where panes are drawn."""
+    if isinstance(value, dict):
+        return {
+            name: _brief(item)
+            for name, item in value.items()
+            if item not in (None, "") and name != "layout"
+        }
+    return list(map(_brief, value)) if isinstance(value, list) else value
 
 
 def _with_tool_names(text: str) -> str:
@@ -140,8 +158,10 @@ TOOLS = {
         Tool(
             "list_panes",
             overview.list_tabs,
-            "Shows each pane's folder, its running command, and whether that waits for input.",
+            "Shows each pane's folder, its last block, its running command, and whether that "
+            "waits for input.",
             requires=(),
+            summary="List tabs with their panes.",
         ),
         Tool(
             "open_pane",
@@ -150,6 +170,7 @@ TOOLS = {
             "or a watcher a pane of its own.",
             requires=(),
             hides=("window_id", "new_window", "title"),
+            summary="Open a pane, in a tab of its own.",
         ),
         Tool(
             "run",
@@ -175,6 +196,7 @@ TOOLS = {
             _COMMAND,
             requires=_NEEDS_BLOCK,
             hides=("pane_id", "since", "strip_ansi"),
+            summary="Wait for a block's command to end.",
         ),
         Tool(
             "wait_for",
@@ -196,6 +218,7 @@ TOOLS = {
             _OUTPUT,
             requires=_NEEDS_BLOCK,
             hides=("pane_id",),
+            summary="Read a block's output, whole or by range.",
         ),
         Tool(
             "search_block",
@@ -203,6 +226,7 @@ TOOLS = {
             "Cheaper than reading a long output: find the lines, then read_block around them.",
             requires=_NEEDS_BLOCK,
             hides=("pane_id",),
+            summary="Find lines in a block's output.",
         ),
         Tool("close_pane", tabs.close_pane, "Close only panes that you opened.", hides=("tab_id",)),
     )

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
-from dinotty.agents.mcp_tools import DEFAULT_OUTPUT, MAX_RESULT
+from dinotty.agents.mcp_tools import DEFAULT_OUTPUT, MAX_RESULT, TOOLS
 from tests.harness.programs import need
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are bash's")
@@ -121,6 +121,25 @@ async def test_tools_are_described_and_their_output_is_bounded(daemon):
         assert "at most" in await agent.refusal("run", pane_id=pane, command=":", max_output=10**6)
         assert "pane_id is required" in await agent.refusal("run", command="true")
         assert "timout" in await agent.refusal("run", pane_id=pane, command="true", timout=1)
+
+
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+def test_a_tool_speaks_of_no_parameter_that_it_lacks(tool):
+    described = tool.describe()
+    text = described.description + json.dumps(described.input_schema)
+    assert not [name for name in tool.hides if f"`{name}`" in text]
+    assert "pane_id" not in tool.hides or "the pane's" not in text
+    assert "Null" not in text
+
+
+async def test_a_listing_spends_no_context_on_layouts_or_empty_fields(daemon):
+    async with agent_of(daemon, *ALL) as agent:
+        await agent.pane(label="work")
+        listed = await agent.client.call_tool("list_panes", {})
+        (tab,) = json.loads(listed.content[0].text)["tabs"]
+        assert tab["panes"][0]["label"] == "work"
+        assert "layout" not in tab
+        assert None not in tab["panes"][0].values()
 
 
 async def test_the_switch_scopes_and_revocation_apply(daemon):
