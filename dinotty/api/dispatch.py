@@ -11,7 +11,8 @@ from dinotty.access.principal import Capability, Principal
 from dinotty.api.declaration import Call, Method, NamesPane, OnBlock, OnTab, Request, Route
 from dinotty.api.services import Services
 from dinotty.api.spelling import control_type
-from dinotty.errors import Forbidden, InvalidRequest, NotFound
+from dinotty.api.validation import validate
+from dinotty.errors import Forbidden, NotFound
 from dinotty.workspace import Pane
 from dinotty.workspace.running import first_prompt
 
@@ -52,7 +53,8 @@ async def _admit(
     if needs and not principal.holds(needs):
         raise Forbidden(f"the token lacks the capability {needs}")
 
-    request = _validate(method, params, route)
+    expected = method.request if route else control_type(method.request)
+    request = validate(params, expected, from_text=route is not None and route.verb == "GET")
     call = Call(services, principal)
     panes = _find_targets(call, request)
     if needs and not all(principal.may(needs, pane.id) for pane in panes):
@@ -65,16 +67,6 @@ async def _admit(
             raise Forbidden(f"the token's {needs} covers only some panes")
         _audit(call, method, request, panes)
     return call, request
-
-
-def _validate(method: Method, params: object, route: Route | None) -> Request:
-    # A query string has only text, so there numbers and booleans are read from it.
-    strict = route is None or route.verb != "GET"
-    expected = method.request if route else control_type(method.request)
-    try:
-        return msgspec.convert(params, expected, strict=strict)
-    except msgspec.ValidationError as error:
-        raise InvalidRequest(str(error)) from None
 
 
 def _find_targets(call: Call, request: Request) -> list[Pane]:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from types import UnionType
 from typing import Any, TypeVar
 
@@ -13,6 +14,9 @@ T = TypeVar("T")
 
 # Room for the longest command (1 MiB) even if JSON spells each character with six.
 MAX_MESSAGE = 8 * 1024 * 1024
+
+# Finds a first half of a surrogate pair that has no second, which msgspec takes for a cut.
+_LONE_SURROGATE = re.compile(rb"(?<!\\)\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
@@ -39,6 +43,8 @@ def decode(data: bytes) -> Any:
         raise InvalidRequest(f"the request is not UTF-8 (byte {error.start})") from None
     except msgspec.DecodeError as error:
         reason = str(error).removeprefix("JSON is malformed: ")
+        if lone := _LONE_SURROGATE.search(data):
+            reason = f"half of a surrogate pair stands alone (byte {lone.start()})"
         raise InvalidRequest(f"the request is not valid JSON: {reason}") from None
     except RecursionError:
         raise InvalidRequest("the request's JSON is nested too deeply") from None

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import re
 import secrets
 import shlex
 import shutil
@@ -191,7 +192,8 @@ class Workspace:
             pane.pty = await spawn(launch, cwd, *size, pane)
         except (OSError, ValueError) as error:
             kind = DinottyError if getattr(error, "errno", None) in _SHORTAGES else InvalidRequest
-            raise kind(f"{program} could not be started: {error}") from None
+            cause = re.sub(r"^\[\w+ \d+\] ", "", str(error))
+            raise kind(f"{program or 'the pane'} could not be started: {cause}") from None
         finally:
             self._starting -= 1
             if not hasattr(pane, "pty"):
