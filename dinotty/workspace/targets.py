@@ -82,6 +82,11 @@ class Finder:
                 return any(map(self._shows, candidate.panes()))
         return not isinstance(candidate, Pane) or self._visible(candidate.id)
 
+    def _inner_labels(self, candidate: Identified) -> set[str | None]:
+        """As a last resort a tab answers to its panes' labels, since `new` labels only the pane."""
+        panes = candidate.panes() if isinstance(candidate, Tab) else ()
+        return {_label(pane) for pane in panes if self._shows(pane)}
+
     def _one(
         self, kind: str, target: str, candidates: Sequence[Found], ordered: Sequence[Found] = ()
     ) -> Found:
@@ -99,6 +104,7 @@ class Finder:
                 for each in shown
                 if len(digits) >= 4 and each.id.replace("-", "").endswith(digits)
             ]
+            or [each for each in shown if {folded, bare} & self._inner_labels(each)]
         )
         if not matches:
             raise NotFound(f"{kind} not found", repr(target[:_SHOWN]))

@@ -52,6 +52,10 @@ def test_only_a_full_id_tells_that_another_pane_or_block_exists(scene):
     assert code_of(scene, "events.subscribe", pane=scene.beside) == "forbidden"
 
 
+def test_a_hidden_panes_label_does_not_find_its_tab(scene):
+    assert code_of(scene, "tab.close", tab="hidden") == "notFound"
+
+
 def test_it_cannot_change_a_neighbour_through_its_own_pane_or_tab(scene):
     assert code_of(scene, "pane.resize", pane=scene.own, cols=9, rows=9) == "forbidden"
     assert code_of(scene, "tab.resize", tab="1", cols=9, rows=9) == "forbidden"

@@ -78,6 +78,19 @@ def test_labels_find_things_whatever_their_case_until_cleared(cli, pane):
     assert "logs" in cli.fails(3, "pane", "capture", "--pane", "logs")
 
 
+def test_a_tab_answers_to_its_panes_labels_when_nothing_else_does(cli):
+    first, second = (cli.json("new", "--label", label) for label in ("2", "Build"))
+    cli.ok("split", "--label", "build")
+    cli.ok("label", "tab:2", "by position")
+    assert [tab["title"] for tab in cli.daemon.call("tab.list")["tabs"]] == [None, "by position"]
+    cli.ok("label", first["pane"], "BUILD")
+    listed = cli.fails(3, "close", "--tab", "build").splitlines()[1:]
+    assert listed == [first["tab"], second["tab"]]
+    cli.ok("label", first["pane"], "")
+    cli.ok("close", "--tab", "build")
+    assert [tab["tab"] for tab in cli.daemon.call("tab.list")["tabs"]] == [first["tab"]]
+
+
 def test_an_ambiguous_target_lists_its_candidates_one_a_line(cli):
     twins = [cli.ok("new", "--label", "twin").strip() for _ in range(2)]
     assert cli.fails(3, "close", "--pane", "twin").splitlines()[1:] == twins
