@@ -29,7 +29,7 @@ _NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
 
 
 def connect(
-    daemon: str | None = None, *, token_file: File | None = None, tls_ca: File | None = None
+    daemon: File | None = None, *, token_file: File | None = None, tls_ca: File | None = None
 ) -> Connection:
     """`daemon` is a socket's path, HOST:PORT, a saved host's name, or a tls:// or ssh:// URL."""
     return Connection(endpoints.resolve(daemon, token_file=token_file, tls_ca=tls_ca))

@@ -62,10 +62,10 @@ def default_daemon() -> str:
 
 
 def resolve(
-    daemon: str | None = None, *, token_file: File | None = None, tls_ca: File | None = None
+    daemon: File | None = None, *, token_file: File | None = None, tls_ca: File | None = None
 ) -> Endpoint:
     """Reads the files that the daemon needs, and sends nothing."""
-    target = default_daemon() if daemon is None else daemon
+    target = default_daemon() if daemon is None else os.fspath(daemon)
     is_path = "://" not in target and ("/" in target or os.sep in target)
     if is_path and tls_ca is not None:
         raise InvalidRequest(f"--tls-ca is for a HOST:PORT daemon, and this one is at {target}")

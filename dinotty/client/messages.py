@@ -27,7 +27,7 @@ def request(call_id: int | None, method: str, params: Params) -> bytes:
         return quick_json.dumps(message).encode() + b"\n"
     except UnicodeEncodeError:
         raise InvalidRequest("the request holds text that is not UTF-8") from None
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise InvalidRequest(f"the request cannot be written as JSON: {error}") from None
 
 

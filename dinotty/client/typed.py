@@ -73,7 +73,7 @@ class _ClientVerbs:
 
     def __init__(
         self,
-        daemon: str | None = None,
+        daemon: "File | None" = None,
         *,
         token: str | None = None,
         token_file: "File | None" = None,

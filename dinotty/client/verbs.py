@@ -43,7 +43,9 @@ class _Declared(Generic[P, R]):
 
     def params(self, owner: Blocking | Awaiting, *args: P.args, **kwargs: P.kwargs) -> Params:
         given = to_control(self._request(*args, **kwargs))
-        plain: Params = msgspec.to_builtins(given, enc_hook=os.fspath)
+        # Left to msgspec, bytes would be typed or run as base64. JSON refuses them instead.
+        binary = (bytes, bytearray, memoryview)
+        plain: Params = msgspec.to_builtins(given, builtin_types=binary, enc_hook=os.fspath)
         return plain | owner.bound
 
     def result(self, raw: object) -> R:

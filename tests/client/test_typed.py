@@ -2,11 +2,12 @@ import asyncio
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from dinotty.client import AsyncClient, Client
-from dinotty.errors import Busy, Forbidden, NotFound, Unreachable
+from dinotty.errors import Busy, Forbidden, InvalidRequest, NotFound, Unreachable
 from tests.harness.programs import REPOSITORY, need
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are bash's")
@@ -71,6 +72,19 @@ async def test_awaited_calls_run_side_by_side(module_daemon, tmp_path):
         read, _ = await asyncio.gather(reader.run("cat pipe"), writer.run("echo across > pipe"))
         assert read.stdout == "across\n"
         assert "".join([item.text async for item in await reader.stream("seq 2")]) == "1\n2\n"
+
+
+def test_paths_are_taken_and_bytes_are_refused(module_daemon):
+    with Client(Path(module_daemon.address)) as client:
+        pane = client.open_pane(shell=need("bash"))
+        for binary in (b"ls", bytearray(b"ls"), memoryview(b"ls")):
+            for call in (pane.run, pane.type, pane.stream):
+                with pytest.raises(InvalidRequest, match=type(binary).__name__):
+                    call(binary)
+        with pytest.raises(InvalidRequest, match="bytes"):
+            pane.run("true", env={"NAME": b"value"})
+        assert pane.run("echo clean").stdout == "clean\n"
+        assert len(pane.blocks().blocks) == 1
 
 
 async def test_a_cancelled_run_that_was_queued_never_runs(module_daemon):
