@@ -18,7 +18,7 @@ _PANE = Option("--pane", "The pane. By default $DINOTTY_PANE, then the active on
 _BLOCK = Argument(values.BLOCK, "A block's id or id suffix.", optional=True)
 _TIMEOUT = Option("--timeout", "Give up with status 1. The command carries on.", values.SECONDS)
 _ON_INPUT = Option("--return-on-input", "Return with status 1 if the command asks for input.")
-_SINCE = Option("--since", "Start here, and not at the last input or run.", Value("CURSOR"))
+_SINCE = Option("--since", "Start here, and not at the last input or run.", values.text("CURSOR"))
 _ENV = Option("--env", "Set a variable. It may be repeated.", values.VARIABLE, repeats=True)
 _MAX_OUTPUT = Option("--max-output", "Print at most this many characters.", values.CHARACTERS)
 _PORT = Option(
@@ -28,7 +28,7 @@ _NEW_PANE = (
     Option("--cwd", "The folder to start in.", values.FOLDER),
     Option("--label", "A name to find the pane by.", Value("L")),
     Option("--no-focus", "Leave the active pane as it is."),
-    Option("--shell", "A shell's name or path, in place of the default one.", Value("SHELL")),
+    Option("--shell", "A shell's name or path, in place of the default one.", values.text("SHELL")),
     _ENV,
     Argument(Value("CMD"), "A program to run in place of a shell.", optional=True, repeats=True),
 )
@@ -180,8 +180,10 @@ _DRIVING = (
         _TIMEOUT,
         _ON_INPUT,
         OneOf(
-            Option("--text", "Until this text appears. Prints its line.", Value("TEXT")),
-            Option("--regex", "Until this RE2 pattern matches. Prints its line.", Value("RE")),
+            Option("--text", "Until this text appears. Prints its line.", values.text("TEXT")),
+            Option(
+                "--regex", "Until this RE2 pattern matches. Prints its line.", values.text("RE")
+            ),
         ),
         Option("--screen", "Seek the text on the screen, and not in new output."),
         Option("--quiet", "Until there is no output for this long.", values.SECONDS),
@@ -269,7 +271,7 @@ _READING = (
         "block search",
         "reading.search_block",
         "Print the lines of a block's output that match. Exits 1 if none does.",
-        Argument(Value("RE"), "An RE2 pattern."),
+        Argument(values.text("RE"), "An RE2 pattern."),
         _BLOCK,
         _PANE,
         Option("--from", "Start at this line.", values.whole_number("LINE", 1)),
@@ -337,7 +339,7 @@ _ACCESS = (
         "token create",
         "tokens.create",
         "Make an agent token, and print it this once.",
-        Argument(Value("NAME"), "What to call it."),
+        Argument(values.text("NAME"), "What to call it."),
         Option(
             "--capabilities",
             "Some of list, read, write, create and kill. By default read and write.",

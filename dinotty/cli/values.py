@@ -30,6 +30,17 @@ def one_of(name: str, *choices: str) -> Value:
     return Value(name, read, choices)
 
 
+def text(name: str) -> Value:
+    """An empty word is most often an unset shell variable."""
+
+    def read(word: str) -> str:
+        if word:
+            return word
+        raise ValueError("some text")
+
+    return Value(name, read)
+
+
 def _seconds(word: str) -> float:
     number = word.rstrip("mshd")
     try:
@@ -79,8 +90,8 @@ TOKEN = Value("NAME")
 METHOD = Value("NAME")
 DAEMON = Value("PATH|HOST:PORT|NAME|URL")
 VERB = Value("VERB")
-FILE = Value("FILE")
-FOLDER = Value("DIR")
+FILE = text("FILE")
+FOLDER = text("DIR")
 COUNT = whole_number("N", 1)
 CHARACTERS = whole_number("N", 1, 16 * 1024 * 1024)
 SECONDS = Value("SECONDS", _seconds)

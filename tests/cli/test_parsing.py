@@ -110,6 +110,15 @@ def test_words_after_the_dashes_are_never_options(words):
     assert parse(["run", "--", *words])[1]["CMD"] == words
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["new --cwd", "new --shell", "wait --text", "wait --regex", "ls --token-file", "token create"],
+)
+def test_an_empty_word_is_refused_where_it_can_mean_nothing(line):
+    with pytest.raises(UsageError, match="needs some text"):
+        parse([*line.split(), ""])
+
+
 def test_every_example_is_a_use_of_its_verb():
     for verb, example in EXAMPLES:
         words = shlex.split(example)
