@@ -178,7 +178,11 @@ class Guests:
         if prompt is None or block is None or block.state == "pending" or not self._is_own(prompt):
             return prompt
         # The shell that runs the command is reading: for the command, or because it has left it.
-        is_plain = prompt.repl or prompts.is_only_for_shells(prompt.text)
+        is_plain = (
+            prompt.repl
+            or prompts.is_only_for_shells(prompt.text)
+            or prompts.sets_prompt(block.command)
+        )
         has_left = inspection.EXACT and is_plain and not prompts.reads(block.command)
         return prompt if has_left or prompts.leaves(block.command) else None
 

@@ -136,6 +136,11 @@ def reads(command: str) -> bool:
     return bool(re.search(r"\b(?:read|vared)\s", command))
 
 
+def sets_prompt(command: str) -> bool:
+    """Whether the command assigns the prompt or removes it, so that it may look like anything."""
+    return bool(re.search(r"\bPS1=|\bunset [\w ]{0,100}\bPS1\b", command))
+
+
 def changes_prompt(command: str) -> bool:
     """Whether a different prompt is to be expected after the command."""
     moves = last_words(command)[:1] in ([], ["cd"], ["pushd"], ["popd"], ["."], ["source"])

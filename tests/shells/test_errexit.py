@@ -22,6 +22,9 @@ SCRIPTS = {
     "set -e; set +e; false; echo a": (0, "a\n"),
     "set -e; set -- a 'b c'; echo $2": (0, "b c\n"),
     "set -e; eval 'false; echo no'; echo no": (1, ""),
+    "set -e; f() { eval 'false; echo no'; echo no; }; f; echo no": (1, ""),
+    "printf '(exit 6)\\necho no\\n' >lib; set -e; . ./lib; echo no": (6, ""),
+    "printf 'false\\necho a\\n' >lib; set -e; . ./lib || echo no": (0, "a\n"),
     "printf 'set -e\\nfalse\\necho no\\n' >lib; . ./lib; echo no": (1, ""),
     "set -e; trap 'echo failed $?' ERR; (exit 3); echo no": (3, "failed 3\n"),
     "trap 'echo failed' ERR; set -e; false; echo no": (1, "failed\n"),
@@ -35,7 +38,9 @@ def test_scripts(open_shell, name):
     shell = open_shell(name)
     for script, expected in SCRIPTS.items():
         assert shell.run(script) == expected, script
-        assert shell.output("set +e +o pipefail; trap - ERR; false; echo alive") == "alive\n"
+        # Once a run has named that trap, zsh goes about errexit in another way.
+        reset = "set +e +o pipefail; trap - ERR" if "trap" in script else "set +e +o pipefail"
+        assert shell.output(f"{reset}; false; echo alive") == "alive\n"
 
 
 @bourne
@@ -78,9 +83,29 @@ def test_the_err_trap_enters_functions_only_with_errtrace(open_shell, name):
     assert shell.run("set -eE; f; echo no") == (1, "false: 1\n")
 
 
-@pytest.mark.parametrize("name", BASHES)
+@bourne
 def test_errexit_does_not_reach_into_a_function_that_is_tested(open_shell, name):
-    assert open_shell(name).output("set -e; f() { false; echo a; }; f || echo no") == "a\n"
+    shell = open_shell(name)
+    assert shell.output("set -e; f() { false; echo a; }; f || echo no") == "a\n"
+    assert shell.output("g() { f; f; }; if g; then echo b; fi") == "a\na\nb\n"
+    assert shell.run("g; echo no") == (1, "")
+
+
+@bourne
+def test_errexit_from_a_function_of_the_rc_file_ends_only_the_run(open_shell, name):
+    shell = open_shell(name, rc="strict() { set -e; (exit 3); echo no; }")
+    assert shell.run("strict; echo no") == (3, "")
+    assert shell.run("set +e; builtin set -e; false; echo no") == (1, "")
+    assert shell.output("echo alive") == "alive\n"
+
+
+def test_zsh_keeps_errexit_local_where_a_script_would(open_shell):
+    shell = open_shell("zsh")
+    shell.output("lax() { emulate -L zsh; false; echo a }")
+    shell.output("strict() { setopt localoptions errexit; $1; echo b }")
+    assert shell.output("strict true; false; echo c") == "b\nc\n"
+    assert shell.run("strict false; echo no") == (1, "")
+    assert shell.run("set -e; lax; false; echo no") == (1, "a\n")
 
 
 @pytest.mark.parametrize("name", BASHES)

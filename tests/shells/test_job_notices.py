@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness.shells import ALL, BASHES, BOURNE
+from tests.harness.shells import ALL, BASHES, BOURNE, FISHES
 
 bourne = pytest.mark.parametrize("name", BOURNE)
 
@@ -14,9 +14,11 @@ JOBS = [
     f"({HELD}; exit 3)",
     f"false | {HELD}",
     f"for i in 1; do if true; then {HELD}; else :; fi; done",
+    f"case a in b) :;; a) {HELD};; esac",
     f"while true; do {HELD}; break; done",
     f"{HELD} 'two\nlines' \"it's\"",
     f"{HELD} \\;",
+    f"{HELD} $((1<<b))",
 ]
 LOOKALIKES = "[1] 42\n[1]+  Done                    sleep 1\n[1]  + done       sleep 1\n"
 
@@ -64,3 +66,10 @@ def test_a_line_that_only_looks_like_news_stays(open_shell, name):
 @pytest.mark.parametrize("name", BASHES)
 def test_bash_tells_a_run_that_asks(open_shell, name):
     assert "Done" in open_shell(name).output(f"{HELD} & {OUTLIVE} $!; jobs")
+
+
+@pytest.mark.parametrize("name", FISHES)
+def test_fish_tells_only_of_a_crash(open_shell, name):
+    shell = open_shell(name)
+    assert shell.run("sh -c 'kill $$'") == (143, "")
+    assert "SIGSEGV" in shell.run("sh -c 'ulimit -c 0; kill -SEGV $$'")[1]

@@ -103,6 +103,13 @@ def test_zsh_keeps_options_that_a_run_would_otherwise_borrow(open_shell):
     assert shell.enter("[[ -o interactivecomments && ! -o promptsp && -o notify ]]")[1] == 0
 
 
+def test_zsh_asks_and_says_no_more_than_in_a_script(open_shell):
+    shell = open_shell("zsh")
+    assert shell.output("mkdir d; touch d/a d/b; rm d/*; ls d") == ""
+    assert shell.output("pushd d; popd; cd d; cd -") == ""
+    assert shell.enter("[[ -o rmstarsilent || -o pushdsilent || -o nohup ]]")[1] == 1
+
+
 @pytest.mark.parametrize("name", FISHES)
 def test_state_persists_as_if_typed_in_fish(open_shell, name):
     shell = open_shell(name, rc="abbr -a true false")

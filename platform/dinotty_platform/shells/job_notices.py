@@ -11,7 +11,8 @@ from dataclasses import dataclass
 # bash lays a job's text out anew, and it runs on wherever a line leaves something open.
 _BASH_TEXT = r"""(?:
     '[^']*+' | "(?:[^"\\]|\\[\s\S])*+" | \\.
-    | (?<!<)<<-?['"]?(?P<end>\w+).*\n(?:.*\n)*?(?P=end)$(?:\n(?=\n))?
+    | \ <<-?['"]?(?P<end>\w+).*\n(?:.*\n)*?(?P=end)$(?:\n(?=\n))?
+    | \bcase\ .*\ in\ ?\n(?:\ .*\n)*
     | (?:;|;\ then|;\ do|^\ *do|^\ *else|\ &)\n
     | .
 )*+"""

@@ -20,6 +20,7 @@ class Zsh(KeyboundInjector):
 
     hints: ClassVar = {
         "blank": BLANK,
+        "chatty": re.compile(r"\b(?:rm|pushd|popd|cd +-|exit)"),
         "errexit": re.compile(r"set +[-+][-a-zA-Z ]{0,40}e|(?i:err_?exit)"),
         "trap": re.compile(r"trap\b(?s:.){0,2000}ERR\b|TRAPZ?ERR"),
         "source": re.compile(READS_CODE),

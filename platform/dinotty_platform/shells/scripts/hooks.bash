@@ -72,7 +72,7 @@ __dinotty_report() {
   [[ $- != *[aevx]* ]] || __dinotty_hold_options
   if [[ $__dinotty_job ]]; then __dinotty_end_job; else __dinotty_traps_stale=1; fi
   [[ ${PWD-} == "$__dinotty_known_pwd" ]] || __dinotty_note_pwd
-  [[ ! ${!:-} ]] || __dinotty_note_jobs
+  [[ ! -o nounset && ! $! ]] || __dinotty_note_jobs
   builtin printf '\e]133;D;%s;cwd=%s%s' "$1" "$__dinotty_encoded_pwd" \
     "$__dinotty_jobs$__dinotty_seal" >/dev/tty
   builtin unset __dinotty_open __dinotty_keyed

@@ -33,8 +33,7 @@ __dinotty_report() {
 }
 
 __dinotty_note_jobs() {
-  builtin emulate -L zsh
-  __dinotty_jobs="$(( $! ? $! : $$ )) ${(kj: :)jobstates}"
+  __dinotty_jobs="$(( $! ? $! : $$ )) ${(kj: :)jobstates[@]}"
 }
 
 # Has zsh tell of the jobs that ended while NOTIFY was off.

@@ -59,8 +59,11 @@ __dinotty_quieten_wait() {
 
 # -x puts a process id for each job that exists. Other listings need a file, or use up the news.
 __dinotty_note_jobs() {
+  builtin local nounset="${-//[^u]}"
   builtin jobs -x builtin printf -v __dinotty_jobs ' %s' %{1..32}
-  __dinotty_jobs=";jobs=$!${__dinotty_jobs//[%]/-}"
+  builtin set +u # In bash 4, no way of reading an unset $! is safe from it.
+  __dinotty_jobs=";jobs=0$!${__dinotty_jobs//[%]/-}"
+  [[ ! $nounset ]] || builtin set -u
 }
 
 __dinotty_enter_scope() {
@@ -94,7 +97,7 @@ __dinotty_start() {
     builtin printf '%s%s\n' "$__dinotty_erase_trigger" "$__dinotty_shown"
     # News of background jobs would land in the output, but once told it they cannot be waited for.
     if [[ $__dinotty_hints == *jobs* ]]; then __dinotty_quieten_wait; else builtin jobs -n; fi
-    [[ ! ${!:-} ]] || __dinotty_note_jobs 2>/dev/null
+    [[ ! -o nounset && ! $! ]] || __dinotty_note_jobs 2>/dev/null
     builtin printf '\e]133;C;job=%s%s' "$__dinotty_job" "$__dinotty_jobs$__dinotty_seal"
   } >/dev/tty
   [[ ! $__dinotty_cwd${__dinotty_env[0]-} ]] || __dinotty_enter_scope ||

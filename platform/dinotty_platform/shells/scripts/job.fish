@@ -122,10 +122,12 @@ function __dinotty_export
     set -gx $argv
 end
 
-# News of a background job's end waits until the job in hand has been reported.
+# News that a script would not give waits until the job in hand has been reported.
 functions --copy fish_job_summary __dinotty_job_summary
 function fish_job_summary --argument-names number is_foreground text state
-    if set -q __dinotty_job; and test $is_foreground = 0 -a "$state" != STOPPED
+    set -l told_at_once STOPPED
+    test $is_foreground = 1; and set -a told_at_once SIG{ABRT,BUS,FPE,ILL,SEGV,SYS}
+    if set -q __dinotty_job; and not contains -- "$state" $told_at_once
         set -ga __dinotty_undo "__dinotty_job_summary $(string escape -- $argv | string join ' ')"
     else
         __dinotty_job_summary $argv

@@ -13,6 +13,8 @@ __dinotty_run_key() {{
   [[ -n $__dinotty_job ]] || return 0
   # Comments, `exit` and `wait` then work as in a script, and errors name zsh and not eval.
   __dinotty_for_job interactivecomments nocheckjobs nonotify noevallineno
+  # These ask and say things that a script would not.
+  [[ $__dinotty_hints != *chatty* ]] || __dinotty_for_job rmstarsilent pushdsilent cdsilent nohup
   __dinotty_define_trigger
   __dinotty_for_job aliases
 } >/dev/null 2>&1 }

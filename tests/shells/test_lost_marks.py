@@ -1,0 +1,46 @@
+"""A pane still gives true answers after its shell has lost a mark, or all its hooks."""
+
+import pytest
+
+from tests.harness.programs import need
+from tests.harness.shells import BASHES
+
+
+def assert_answers(shell):
+    assert shell.run("sh -c 'echo a; exit 3'", timeout=20_000) == (3, "a\n")
+    assert shell.run("cd /usr") == (0, "")
+    assert shell.output("pwd") == "/usr\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "upset"),
+    [
+        *((name, "unset PROMPT_COMMAND; PS1='new$ '") for name in BASHES),
+        *((name, "PROMPT_COMMAND=(true) PS1='new> '") for name in BASHES),
+        ("bash", "unset PROMPT_COMMAND PS0 PS1"),
+        ("bash", "PROMPT_COMMAND=(\"$PROMPT_COMMAND\"); PS1='new> '"),
+        ("zsh", "precmd_functions=() preexec_functions=(); unfunction precmd; PS1='new> '"),
+        ("zsh", "precmd_functions=(); zle -D zle-line-init"),
+        ("fish", "functions --erase fish_prompt"),
+    ],
+)
+def test_a_typed_command_removes_the_hooks(open_shell, name, upset):
+    shell = open_shell(name)
+    shell.output("")
+    shell.type(f"{upset}; echo gone$?\r".replace("$?", "0" if name == "fish" else "$?"), "gone0\n")
+    assert_answers(shell)
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish"])
+@pytest.mark.parametrize("other", ["dash", "bash --norc", "zsh -f", "fish --no-config"])
+def test_an_rc_file_ends_in_another_shell(open_shell, name, other):
+    need(other.split()[0])
+    assert_answers(open_shell(name, rc=f"exec {other}"))
+
+
+def test_the_end_of_a_prompt_goes_unmarked(open_shell):
+    shell = open_shell("bash")
+    shell.output("")
+    # As when Ctrl-C discards the mark.
+    shell.type("__dinotty_mark=$'\\001\\e]0;'; echo gone$?\r", "gone0\n")
+    assert shell.run("sh -c 'echo a; exit 3'") == (3, "a\n")
