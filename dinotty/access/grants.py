@@ -22,6 +22,10 @@ _CAPABILITIES = {
 }
 
 
+def grant_of(capability: Capability) -> str:
+    return next(grant for grant, held in _CAPABILITIES.items() if capability in held)
+
+
 class _Entry(Struct, forbid_unknown_fields=True):
     name: Annotated[str, Meta(min_length=1)]
     token: Annotated[str, Meta(min_length=MIN_TOKEN_LENGTH)]

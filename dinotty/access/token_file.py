@@ -6,15 +6,19 @@ import time
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from dinotty.access.principal import Capability, Principal
 from dinotty.edited_file import FORMAT_VERSION, read_text
 from dinotty.errors import DinottyError, UnusableFile
 from dinotty.settings import Version
 from dinotty_platform.files import write_private
+
+# Seconds since 1970, and before the year 9999, after which no date can be written.
+_Moment = Annotated[float, Meta(ge=0, lt=253_370_764_800)]
 
 
 class AgentToken(Struct, forbid_unknown_fields=True, dict=True):
@@ -23,9 +27,8 @@ class AgentToken(Struct, forbid_unknown_fields=True, dict=True):
     sha256: str
     capabilities: list[Capability]
     scopes: dict[Capability, list[str]]
-    # Seconds since 1970.
-    created_at: float
-    expires_at: float | None
+    created_at: _Moment
+    expires_at: _Moment | None
     # Its secret is in the vault, under its name.
     stored: bool
 

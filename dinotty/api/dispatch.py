@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from dinotty.access.grants import grant_of
 from dinotty.access.principal import Capability, Principal
 from dinotty.api.declaration import Call, Method, NamesPane, OnBlock, OnTab, Request, Route
 from dinotty.api.services import Services
@@ -48,10 +49,8 @@ async def _admit(
     services: Services, principal: Principal, method: Method, params: object, route: Route | None
 ) -> tuple[Call, Request]:
     needs = None if route and route.operator_only else method.needs
-    if needs is None and not principal.is_operator:
-        raise Forbidden("only the operator may do this, with the global token")
-    if needs and not principal.holds(needs):
-        raise Forbidden(f"the token lacks the capability {needs}")
+    if not (principal.holds(needs) if needs else principal.is_operator):
+        raise Forbidden(_what_is_lacking(principal, needs))
 
     expected = method.request if route else control_type(method.request)
     request = validate(params, expected, from_text=route is not None and route.verb == "GET")
@@ -67,6 +66,16 @@ async def _admit(
             raise Forbidden(f"the token's {needs} covers only some panes")
         _audit(call, method, request, panes)
     return call, request
+
+
+def _what_is_lacking(principal: Principal, needs: Capability | None) -> str:
+    if principal.kind == "remote":
+        if needs:
+            return f"the token lacks the grant {grant_of(needs)!r}"
+        return "no grant allows this: do it on the daemon's own computer, or over ssh://"
+    if needs:
+        return f"the token lacks the capability {needs}"
+    return "only the operator may do this, with the global token"
 
 
 def _find_targets(call: Call, request: Request) -> list[Pane]:

@@ -126,6 +126,7 @@ async def _start(call: Call, request: Command, deadline: float | None, turn: Exi
         actor_of(principal),
         before=call.disclose,
         may_read=principal.may(Capability.READ, call.pane.id),
+        return_on_input=isinstance(request, Run) and request.return_on_input,
     )
     return await running.start(call.pane, order, deadline, turn)
 

@@ -19,6 +19,8 @@ MAX_COMMAND = 1024 * 1024
 _SHOWN = 200
 # Input waits this many seconds for a shell or a job to start, since either may discard it.
 _START_PATIENCE = 10.0
+# Seconds for which a question must stand, since it may yet turn out to be a prompt that takes runs.
+_QUESTION_PATIENCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Order:
     before: Callable[[], None]
     # Whether a refusal may quote the command that is in the way.
     may_read: bool
+    # Give up if the command that is in the way waits for input.
+    return_on_input: bool = False
 
 
 def check_command(command: str) -> None:
@@ -44,11 +48,17 @@ async def start(pane: Pane, order: Order, deadline: float | None, turn: ExitStac
     """Hand the command over once the pane is free. Later runs wait until `turn` is unwound."""
     check_command(order.command)
     check_variables(order.env)
+    loop = asyncio.get_running_loop()
     try:
         async with asyncio.timeout_at(deadline):
             await pane.turn.acquire()
             turn.callback(pane.turn.release)
+            unasked = loop.time()
             while (block := _try_start(pane, order)) is None:
+                if not (order.return_on_input and pane.running and pane.input_watch.wanted()):
+                    unasked = loop.time()
+                elif loop.time() - unasked > _QUESTION_PATIENCE:
+                    raise TimeoutError
                 # A program without integration gives no sign when it comes to its prompt.
                 unmarked = pane.tracker.phase in (Phase.UNMARKED, Phase.RUNNING)
                 await pane.changed.wait(LOOK_INTERVAL if unmarked else None)
@@ -132,7 +142,10 @@ def _try_start(pane: Pane, order: Order) -> Block | None:
 def _obstacle(pane: Pane, order: Order) -> str:
     if block := pane.running:
         name = repr(block.command[:_SHOWN]) if order.may_read else "another command"
-        return f"the pane is busy running {name} ({block.id})"
+        busy = f"the pane is busy running {name} ({block.id})"
+        if order.may_read and (wanted := pane.input_watch.wanted()):
+            return f"{busy}, which waits for input at {wanted.prompt[-_SHOWN:]!r}"
+        return busy
     if pane.tracker.phase is Phase.UNMARKED:
         program = inspection.foreground(pane.pty) if order.may_read else None
         return f"the pane is busy: {program.name if program else pane.program} is not at a prompt"

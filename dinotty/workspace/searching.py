@@ -37,7 +37,7 @@ class Pattern:
                 re2.escape(source) if literal else f"(?m){source}", options
             )
         except re2.error as error:
-            cause = error.args[0].decode(errors="replace")
+            cause = error.args[0].decode(errors="replace").replace(f"(?m){source}", source)
             raise InvalidRequest(f"regex is not valid RE2 syntax: {cause}") from None
 
     async def search(self, text: str) -> Match | None:

@@ -61,7 +61,7 @@ def test_a_token_has_its_grants_and_no_more(cli, far, files):
     assert cli.ok("run", *tls(files, far.listen), "echo hi") == "hi\n"
     assert cli.ok("run", *tls(files, f"tls://{far.listen}", "typist"), "echo", "hi") == "hi\n"
     assert far.pane[-8:] in cli.ok("ls", *tls(files, far.listen, "lister"))
-    assert "terminal:write" in cli.fails(1, "run", *tls(files, far.listen, "lister"), "echo hi")
+    assert "the grant 'input'" in cli.fails(1, "run", *tls(files, far.listen, "lister"), "echo hi")
     assert "operator" in cli.fails(1, "token", "show", *tls(files, far.listen))
     (files / "wrong").write_text("wrong-0123456789abcdef")
     assert "token is wrong" in cli.fails(1, "ls", *tls(files, far.listen, "wrong"))

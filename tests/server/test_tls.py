@@ -99,6 +99,13 @@ def test_a_grant_allows_its_own_calls_whatever_the_switch_says(remote, grant, al
     assert codes == {method: "ok" if method in allowed else "forbidden" for method in calls}
 
 
+def test_a_refusal_speaks_of_grants(remote):
+    with connect(remote, "read") as control:
+        for method, cause in [("tab.create", "the grant 'write'"), ("token.list", "no grant")]:
+            with pytest.raises(RpcError, match=cause):
+                control.call(method)
+
+
 def test_a_remote_run_may_be_large_and_is_audited(remote):
     pane, command = remote.open_pane("bash"), "echo hi #" + "x" * 200_000
     with connect(remote, "input") as control:

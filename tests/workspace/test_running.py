@@ -207,3 +207,9 @@ def test_a_block_is_not_found_in_another_pane(module_daemon, call):
     block = module_daemon.run(module_daemon.open_pane("bash"), "true")["block_id"]
     with pytest.raises(RpcError, match="in another pane"):
         call("block.read", block=block)
+
+
+def test_a_run_that_returns_on_input_does_not_queue_behind_a_question(call):
+    call("pane.run", command="read -p 'Name? '", returnOnInput=True)
+    with pytest.raises(RpcError, match=r"waits for input at 'Name\? '; the command did not run"):
+        call("pane.run", command="true", returnOnInput=True, timeout=3_600_000)

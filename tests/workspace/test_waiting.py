@@ -96,7 +96,7 @@ def test_a_pattern_that_would_backtrack_for_ever_is_answered(call):
 @pytest.mark.parametrize(
     ("params", "cause"),
     [
-        ({"regex": "("}, "RE2"),
+        ({"regex": "("}, r"RE2 syntax: missing \): \($"),
         ({"regex": "((a{1000}){1000}){1000}"}, "RE2"),
         ({}, "what to wait for"),
         ({"text": "a", "regex": "a"}, "not both"),
