@@ -72,7 +72,7 @@ def _what_is_lacking(principal: Principal, needs: Capability | None) -> str:
     if principal.kind == "remote":
         if needs:
             return f"the token lacks the grant {grant_of(needs)!r}"
-        return "no grant allows this: do it on the daemon's own computer, or over ssh://"
+        return "no grant allows this: only the operator may, on that computer or over ssh://"
     if needs:
         return f"the token lacks the capability {needs}"
     return "only the operator may do this, with the global token"
