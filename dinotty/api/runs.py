@@ -152,7 +152,7 @@ def _outcome(
         block.id,
         excerpt.gap is not None,
         pane.guests.cwd or pane.cwd,
-        cursor_text(pane, pane.history.cursor()),
+        cursor_text(pane, pane.history.cursor_after(block)),
         input=input_wanted(wanted) or UNSET,
     )
     if excerpt.gap:

@@ -23,8 +23,10 @@ _ICON_SIZE = 64
 
 
 def run_tray() -> int:
+    address = paths.control_address(paths.home())
+    connect(address).close()  # With no daemon, that is the error to give.
     try:
-        _TrayApp(Tray("Dinotty", draw_icon(_ICON_SIZE, on=False))).run()
+        _TrayApp(Tray("Dinotty", draw_icon(_ICON_SIZE, on=False)), address).run()
     except NoTray as error:
         _say_there_is_no_tray(str(error))
         return 1
@@ -36,9 +38,9 @@ def _say_there_is_no_tray(reason: str) -> None:
 
 
 class _TrayApp:
-    def __init__(self, tray: Tray) -> None:
+    def __init__(self, tray: Tray, address: str) -> None:
         self._tray = tray
-        self._address = paths.control_address(paths.home())
+        self._address = address
         self._state = State()
         self._shown: object = None
         self._ready = False

@@ -167,6 +167,10 @@ class History:
             return Cursor(self._latest + 1)
         return self._open.cursor_at(self._open.transcript.end())
 
+    def cursor_after(self, block: Block) -> Cursor:
+        """The end of a block's output so far. What came later is yet to be read."""
+        return Cursor(block.stretch + 1) if block.ended and block.stretch >= 0 else self.cursor()
+
     def has_reached(self, cursor: Cursor) -> bool:
         return cursor.stretch <= self._latest + 1
 

@@ -12,29 +12,47 @@ from pathlib import Path
 
 import aiohttp
 import mcp
+import psutil
 
 from dinotty.client import AsyncClient, Client
 from tests.benchmarks.subjects import Dinotty, new_daemon
 from tests.benchmarks.timing import medians, table
 
+_COUNTED_RUNS = 5000
+
 
 async def measure(on):
     async with AsyncExitStack() as stack:
         actions = {
-            "tui-test, in process": _checked(on.tui.run),
+            "tui-test, in process, polled": _checked(on.tui.run),
             f"{on.tmux.version}, command line": partial(on.tmux.run_and_look, "echo hi"),
             "HTTP": _checked(on.dinotty.run),
             **await _other_interfaces(on, stack),
         }
         for shell in filter(shutil.which, ("zsh", "fish", "pwsh", "dash")):
             actions[f"HTTP, in {shell}"] = _checked(Dinotty(on.daemon, shell).run)
-        times = await medians(actions, rounds=10, repeats=20)
+        times = await medians(actions, rounds=5, repeats=200)
     tui, tmux, *_ = times.values()
     table(
         ["`echo hi` in bash", "ms", "x tui-test", "x tmux"],
         [(name, time * 1000, time / tui, time / tmux) for name, time in times.items()],
     )
+    _shares(on)
     await _whole_processes(on)
+
+
+def _shares(on):
+    daemon = psutil.Process(on.daemon.process.pid)
+    shell = psutil.Process(on.daemon.call("pane.get", {"pane": on.dinotty.pane})["pid"])
+    parts = {"the daemon": daemon, "bash": shell, "the client": psutil.Process()}
+    before = {name: sum(process.cpu_times()[:2]) for name, process in parts.items()}
+    for _ in range(_COUNTED_RUNS):
+        on.dinotty.run("echo hi")
+    used = {name: sum(process.cpu_times()[:2]) - before[name] for name, process in parts.items()}
+    table(
+        ["Processor time of one run over HTTP", "ms"],
+        [(name, seconds * 1000 / _COUNTED_RUNS) for name, seconds in used.items()],
+    )
 
 
 def _checked(run):

@@ -40,6 +40,12 @@ def test_a_second_start_offers_the_viewer_of_the_first(app):
     assert labels(app) == [[None]]
 
 
+def test_the_tray_needs_a_daemon(make_daemon):
+    env = make_daemon(env=HEADLESS, start=False).env
+    tray = subprocess.run([sys.executable, "-m", "dinotty", "tray"], env=env, capture_output=True)
+    assert (tray.returncode, b"no daemon is running" in tray.stderr) == (4, True)
+
+
 def test_a_start_at_login_prints_no_way_in(make_daemon):
     assert "code=" not in start_app(make_daemon(env=HEADLESS, start=False), "--background").log
 

@@ -102,6 +102,7 @@ def test_a_line_survives_the_editor_s_other_states(open_shell, name, state):
     shell = open_shell(name, rc=VI if state == "vi-command" else None)
     shell.output("echo old one")
     shell.output("echo job")
+    shell.call("pane.wait", prompt=True)  # Until then the terminal itself would take Ctrl+R.
     shell.type("\x12old" if state == "search" else "echo old one")
     shell.until_editing("old one")
     if state != "search":

@@ -120,6 +120,12 @@ def test_reading_from_a_cursor_gives_each_character_once(call):
     assert call("pane.output", since=cursor)["text"] == ""
 
 
+def test_the_cursor_of_a_finished_block_is_its_end_however_late_it_is_asked_for(call):
+    first = call("pane.run", command="echo one")["block"]
+    call("pane.run", command="echo two")
+    assert call("pane.output", since=call("block.wait", block=first)["cursor"])["text"] == "two\n"
+
+
 def test_a_redrawn_line_is_given_again(call):
     early = call("pane.run", command=r"printf 10%%; read -s; printf '\r99%%'", returnOnInput=True)
     call("pane.type", keys=["Enter"])

@@ -29,8 +29,8 @@ from dinotty_platform.pty.posix_start import start
 READ_SIZE = 4096
 # Fills a batch on either system, yet a steady trickle of single bytes cannot hold the loop.
 MAX_READS = 256
-# A listener that pauses gets smaller batches, down to this: Ctrl+C waits for the one in hand.
-MIN_BATCH = 16 * 1024
+# About what the kernel buffers, so that the program writes on while a batch is being dealt with.
+BATCH = 16 * 1024
 # Seconds. On Linux, even a non-blocking read waits for output that is on its way.
 BATCH_TIME = 0.002
 # Time for a shell that was hung up on to save its history, before it is killed.
@@ -49,7 +49,6 @@ class PosixPty(AttachablePty):
         self.pid, self.fd = start(program, launch, cwd, cols, rows)
         self._unwritten = bytearray()
         self._slave: int | None = None
-        self._batch_size = MIN_BATCH
 
     def attach(self, listener: PtyListener) -> None:
         super().attach(listener)
@@ -117,10 +116,8 @@ class PosixPty(AttachablePty):
     def _deliver(self) -> None:
         if self._status.done():
             self._finish()
-        elif data := self._read_batch(self._batch_size, perf_counter() + BATCH_TIME):
+        elif data := self._read_batch(BATCH, perf_counter() + BATCH_TIME):
             self._listener.on_output(data)
-            wanted = len(data) // 2 if self._paused else len(data) * 4
-            self._batch_size = min(max(wanted, MIN_BATCH), MAX_BATCH)
 
     def _read_batch(self, size: int, deadline: float) -> bytes:
         batch = bytearray()
@@ -155,7 +152,7 @@ class PosixPty(AttachablePty):
         if self._paused or self._closing:
             return
         if self.fd >= 0:
-            # A batch is more than the kernel holds, so it has all that the program wrote, even
+            # This is more than the kernel holds, so it has all that the program wrote, even
             # if a background child is still writing.
             last_output = self._read_batch(MAX_BATCH, math.inf)
             self._release()

@@ -25,13 +25,13 @@ __dinotty_known_pwd='' __dinotty_encoded_pwd='' __dinotty_known_hooks='' __dinot
 __dinotty_seal=";dinotty=$__dinotty_secret"$'\e\\'
 __dinotty_mark=$'\001\e]133;'
 __dinotty_close=$__dinotty_seal$'\002'
-__dinotty_close_and_save_cursor=$__dinotty_seal$'\e7\002'
+__dinotty_save_cursor=$'\001\e7\002'
 
 # __dinotty_open is set from C to D. If a command has removed the hooks, the prompt itself sends D.
 __dinotty_ps1_head='${__dinotty_open+${__dinotty_mark}D;$?$__dinotty_close}'
 __dinotty_ps1_head+='${__dinotty_mark+${__dinotty_mark}A$__dinotty_close}'
 __dinotty_ps2_head='${__dinotty_mark+${__dinotty_mark}A;k=s$__dinotty_close}'
-__dinotty_prompt_tail='${__dinotty_mark+${__dinotty_mark}B$__dinotty_close_and_save_cursor}'
+__dinotty_prompt_tail='${__dinotty_mark+$__dinotty_save_cursor${__dinotty_mark}B$__dinotty_close}'
 
 __dinotty_first_hook='{ __dinotty_before_prompt && for _ in; do :; done; } >/dev/null 2>&1'
 __dinotty_last_hook='__dinotty_all_in_place || \builtin eval "$__dinotty_rehook"'
