@@ -41,6 +41,9 @@ def install(lock: str) -> None:
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "--requirement", lock, "--editable", "."], cwd=ROOT, check=True)
+    # pip does this for every package but an editable one. It halves the time of a start.
+    sources = ["dinotty", "platform"]
+    subprocess.run([PYTHON, "-m", "compileall", "-q", *sources], cwd=ROOT, check=True)
     stamp.write_text(digest)
 
 

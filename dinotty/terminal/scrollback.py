@@ -22,6 +22,8 @@ MAX_BYTES_PER_CHARACTER = 48
 MAX_OPEN_LINE = 16 * 1024
 
 _NEVER_LEADS_WIDE = bytes(range(0xE1))  # in UTF-8: the first wide character is U+1100
+_NEVER_WIDENS = _NEVER_LEADS_WIDE.translate(None, b"\t\n")
+_TAB = ord("\t")
 
 
 class _Entry(NamedTuple):
@@ -91,10 +93,12 @@ class Scrollback(Spool):
         if ansi:
             pen = pen_after("", "".join(lines[:-limit]).encode())
             return _styled_rows(lines[-limit:], pen, self.columns)[-limit:]
-        columns = self.columns
+        columns, lines = self.columns, lines[-limit:]
         rows: list[str] = []
-        for line in lines[-limit:]:
-            if len(line) <= columns and line.isascii() and "\t" not in line:
+        # One pass over the whole finds each line's tabs, and a byte for what may be two cells wide.
+        widening = "\n".join(lines).encode().translate(None, _NEVER_WIDENS).split(b"\n")
+        for line, extra in zip(lines, widening, strict=False):
+            if len(line) + len(extra) <= columns and _TAB not in extra:
                 rows.append(line.rstrip(" "))
             else:
                 rows += _wrap(line, columns)
