@@ -105,6 +105,9 @@ class PromptFinder:
         pid, is_local = reading.program.pid, reading.evidence != Evidence.RELAY
         text, draft = self._split_line(pid)
         prompt = Prompt(pid, text, draft, is_local, self._pane.terminal.bracketed_paste)
+        # Keys that do not show yet would be taken for a program's, and so be lost.
+        if patient and draft != self.draft.text and not self._is_drawn():
+            return None
         expected = self._vouched and self._is_known(prompt)
         if not (expected or self._is_settled(reading, patient=patient)):
             return None
@@ -147,10 +150,12 @@ class PromptFinder:
         """Whether the screen shows what came of the last keys."""
         if reading.evidence in CONCLUSIVE:
             return True
+        return self._is_drawn(patient=patient) and not self._awaits_new_line
+
+    def _is_drawn(self, *, patient: bool = True) -> bool:
         pane, now = self._pane, time.monotonic()
         echoed = pane.last_output > pane.last_input or now - pane.last_input > _ECHO_PATIENCE
-        drawn = not patient or now - pane.last_output >= _DRAWN
-        return echoed and drawn and not self._awaits_new_line
+        return echoed and (not patient or now - pane.last_output >= _DRAWN)
 
     def _split_line(self, pid: int) -> tuple[str, str]:
         """The prompt, and what has been typed at it. Keys that do not show went to a program."""

@@ -150,7 +150,10 @@ def test_a_half_typed_line_is_neither_run_nor_lost(sit, place):
     seat.type("echo $((6 * 8\x7f7")
     seat.see("(6 * 7")
     assert seat.result("echo one") == (0, "one\n")
-    assert seat.result("echo two") == (0, "two\n")
+    # Some of these start between the typing back of the line and its echo.
+    for pause in range(25):
+        seat.wait(quiet=pause + 1)
+        assert seat.result("echo two") == (0, "two\n")
     seat.see_last_line("echo $((6 * 7")
     seat.type("))\r")
     seat.see("\n42")
