@@ -415,7 +415,8 @@ def test_a_repl_that_a_person_started_gives_way_to_the_shell(sit):
     seat = sit("pane dash")
     seat.type(f"{PYTHON} -q\r")
     seat.see(">>>")
-    reply = seat.run("print('bye'); exit(3)")
+    # Not `exit(3)`, which Python 3.13.0's own REPL turns into status 1.
+    reply = seat.run("print('bye'); import os; os._exit(3)")
     assert (reply["method"], reply["exit_code"], reply["stdout"]) == (
         "prompt_detection",
         -1,

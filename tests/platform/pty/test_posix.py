@@ -111,7 +111,10 @@ def test_a_program_inherits_no_signal_state():
         session = await Session().start(["grep", "-E", "Sig(Blk|Ign)", "/proc/self/status"])
         return [await session.exit_status(), [int(n, 16) for n in session.text.split()[1::2]]]
     """
-    assert in_own_process(setup, body) == [0, [0, 0]]
+    status, masks = in_own_process(setup, body)
+    # The C library keeps two signals to itself, and its posix_spawn may leave them ignored.
+    left = [n for n in signal.valid_signals() for mask in masks if mask >> (n - 1) & 1]
+    assert (status, len(masks), left) == (0, 2, [])
 
 
 @linux_only
