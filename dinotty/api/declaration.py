@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 from msgspec import Meta, Struct
 
 from dinotty.access.principal import Capability, Principal
+from dinotty.workspace import Block, Pane, Tab, Workspace
+from dinotty.workspace.targets import Finder
 
 if TYPE_CHECKING:
     from dinotty.api.services import Services
-    from dinotty.workspace import Block, Pane, Tab, Workspace
-    from dinotty.workspace.targets import Finder
 
 
 def about(description: str, **constraints: Any) -> Meta:
@@ -68,21 +68,21 @@ class Call:
     services: "Services"
     principal: Principal
     # Set for OnPane and OnBlock requests, and for OnTab requests.
-    pane: "Pane" = field(init=False)
-    tab: "Tab" = field(init=False)
-    block: "Block | None" = None
+    pane: Pane = field(init=False)
+    tab: Tab = field(init=False)
+    block: Block | None = None
     # Audits a request again, in full, if its text was withheld as a possible secret.
     disclose: Callable[[], None] = lambda: None
     # Unwound when a subscription ends.
     cleanup: ExitStack = field(default_factory=ExitStack)
 
     @property
-    def workspace(self) -> "Workspace":
+    def workspace(self) -> Workspace:
         return self.services.workspace
 
     @property
-    def finder(self) -> "Finder":
-        return self.workspace.finder(self.principal.reaches)
+    def finder(self) -> Finder:
+        return Finder(self.workspace, self.principal.reaches)
 
 
 @dataclass(frozen=True)

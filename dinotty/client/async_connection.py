@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from dinotty.client import messages
-from dinotty.client.connection import unreachable
+from dinotty.client.connection import ended, unreachable
 from dinotty.client.endpoints import Endpoint, Local, Ssh, Tls
-from dinotty.errors import DinottyError, Unreachable
+from dinotty.errors import DinottyError
 from dinotty_platform import local_socket
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class AsyncConnection:
 
     async def call(self, method: str, params: Params = None) -> Any:
         if not self.is_open:
-            raise self._lost()
+            raise ended(self._endpoint)
         call_id = next(self._ids)
         self._writer.write(messages.request(call_id, method, params))
         answer = self._answers[call_id] = asyncio.get_running_loop().create_future()
@@ -92,7 +92,7 @@ class AsyncConnection:
         finally:
             del self._answers[call_id]
         if message is None:
-            raise self._lost()
+            raise ended(self._endpoint)
         return messages.result_of(message)
 
     async def subscribe(self, method: str, params: Params = None) -> AsyncGenerator[Any, None]:
@@ -114,7 +114,7 @@ class AsyncConnection:
                     messages.check(message["params"])
                     return
                 yield message["params"]["item"]
-            raise self._lost()
+            raise ended(self._endpoint)
         finally:
             await connection.close()
 
@@ -132,9 +132,6 @@ class AsyncConnection:
                 if not answer.done():
                     answer.set_result(None)
         await self._items.put(None)
-
-    def _lost(self) -> Unreachable:
-        return Unreachable(f"the connection to the daemon at {self._endpoint} has ended")
 
 
 async def _start_relay(

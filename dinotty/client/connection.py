@@ -61,6 +61,11 @@ def unreachable(endpoint: Endpoint, error: Exception) -> Unreachable:
     return Unreachable(f"cannot reach {endpoint}: {getattr(error, 'strerror', None) or error}")
 
 
+def ended(endpoint: Endpoint) -> Unreachable:
+    """What to tell the caller of a connection that was lost."""
+    return Unreachable(f"the connection to the daemon at {endpoint} has ended")
+
+
 class Connection:
     """Serves one thread, except that one other may `notify` while that one reads.
 
@@ -160,7 +165,7 @@ class Connection:
 
     def _lost(self) -> Unreachable:
         self.close()
-        return Unreachable(f"the connection to the daemon at {self.endpoint} has ended")
+        return ended(self.endpoint)
 
 
 class Subscription:

@@ -21,7 +21,6 @@ class Match:
     text: str
     # The line or lines that hold it.
     context: str
-    start: int
     end: int
 
 
@@ -65,7 +64,7 @@ def _match(text: str, start: int, end: int) -> Match:
     first = max(text.rfind("\n", 0, start) + 1, start - _SHOWN // 2)
     last = text.find("\n", max(end - 1, start))
     context = text[first : len(text) if last < 0 else last]
-    return Match(text[start:end][:_SHOWN], context[:_SHOWN], start, end)
+    return Match(text[start:end][:_SHOWN], context[:_SHOWN], end)
 
 
 async def matching_lines(

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from dinotty.errors import Ambiguous, InvalidRequest, NotFound
 from dinotty.workspace.blocks import Block
 from dinotty.workspace.pane import Pane
 from dinotty.workspace.tabs import Tab, Window
-
-if TYPE_CHECKING:
-    from dinotty.workspace.workspace import Workspace
+from dinotty.workspace.workspace import Workspace
 
 _SUFFIX = re.compile(r"[0-9a-f-]{4,36}")
 _POSITION = re.compile(r"[0-9]{1,9}")
@@ -28,7 +26,7 @@ Found = TypeVar("Found", bound=Identified)
 class Finder:
     """Tries a full id, a label, a position and an id suffix. The first kind that matches wins."""
 
-    def __init__(self, workspace: "Workspace", visible: Callable[[str], bool]) -> None:
+    def __init__(self, workspace: Workspace, visible: Callable[[str], bool]) -> None:
         """Only a full id finds a pane for which `visible` fails, or what holds no other pane."""
         self._workspace = workspace
         self._visible = visible

@@ -21,7 +21,6 @@ from dinotty.workspace.rota import Rota
 from dinotty.workspace.signal import Signal
 from dinotty.workspace.startup import Startup, check_variables
 from dinotty.workspace.tabs import DEFAULT_COLS, DEFAULT_ROWS, Tab, Window
-from dinotty.workspace.targets import Finder
 from dinotty_platform import shells
 from dinotty_platform.environment import install_launcher, pane_environment
 from dinotty_platform.files import make_private_folder
@@ -66,9 +65,6 @@ class Workspace:
         if tab := self._tab_of.get(pane.id):
             return tab
         raise NotFound("pane not found", "it was closed")
-
-    def finder(self, visible: Callable[[str], bool]) -> Finder:
-        return Finder(self, visible)
 
     def running(self) -> list[str]:
         """The commands in progress."""
