@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -63,7 +64,7 @@ async def start(argv: list[str]) -> "Process":
 def _launch(argv: list[str]) -> bool:
     with suppress(OSError):
         nowhere = subprocess.DEVNULL
-        subprocess.Popen(
+        process = subprocess.Popen(
             argv,
             env=user_environment(),
             stdin=nowhere,
@@ -71,5 +72,7 @@ def _launch(argv: list[str]) -> bool:
             stderr=nowhere,
             start_new_session=True,
         )
+        # It may end at once or run for days, and must not linger as a zombie.
+        threading.Thread(target=process.wait, daemon=True).start()
         return True
     return False

@@ -39,6 +39,17 @@ def panel(screen):
     return screen.start_panel()
 
 
+def settled_children(app):
+    """The shell and the tray, once the browser's opener has ended and been reaped."""
+    children = psutil.Process(app.process.pid).children
+    return until(lambda: len(found := children()) == 2 and found, "only the shell and the tray")
+
+
+def test_the_browser_s_opener_leaves_no_zombie(app, opened):
+    until(opened.read_text)
+    assert psutil.STATUS_ZOMBIE not in [each.status() for each in settled_children(app)]
+
+
 def test_the_switch_opens_the_api_and_follows_the_setting(screen, panel, app):
     assert app.request("GET", "/api/sessions").status == 403
     menu = screen.open_menu()
@@ -74,11 +85,9 @@ def test_it_sets_and_clears_the_start_at_login(screen, panel, app):
 
 
 def test_quit_ends_a_running_command_only_when_told_to(screen, panel, app):
-    (tray,) = [
-        each for each in psutil.Process(app.process.pid).children() if "tray" in each.cmdline()
-    ]
     app.call("pane.send", {"command": "read -s"})
     until(lambda: screen.window("waiting for input$"))
+    (tray,) = [each for each in settled_children(app) if "tray" in each.cmdline()]
     screen.choose("Up Return Escape")
     assert app.call("workspace.list")["activePane"]
     screen.choose("Up Return Up Return")
