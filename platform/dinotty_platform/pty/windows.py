@@ -1,4 +1,4 @@
-"""The pseudoconsole of Windows. pywinpty's calls block, so one thread reads and another writes."""
+"""The pseudoconsole of Windows. Calls block, so threads read, write and wait for the exit."""
 
 # ruff: noqa: E402
 
@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+import psutil
 import pywintypes
 import win32event
 import win32job
@@ -28,8 +29,11 @@ from dinotty_platform.pty.windows_start import start
 WRITE_SIZE = 4096
 # STATUS_CONTROL_C_EXIT, which a program also ends with when its console window is closed.
 CLOSED_STATUS = ctypes.c_int32(0xC000013A).value
-# How long to wait for the exit after an empty read, which repeats at once if the host has died.
-EMPTY_READ_WAIT_MS = 20
+# pywinpty ends the output once it has been quiet for a moment after the exit, which a child can
+# put off for ever. The program's own last output has long left the console host by this time.
+DRAIN_TIME = 1.0
+# Between tries of what cannot be waited for: a read after an empty one, and a cancel that missed.
+RETRY_INTERVAL = 0.02
 
 Size = tuple[int, int]
 
@@ -41,16 +45,18 @@ class WindowsPty(AttachablePty):
         self._console = started.console
         self._process = started.process
         self._job = started.job
+        self._host = started.host
         self._backlog = Backlog(started.host)
         # Resizes queue with the input to keep their order. None ends the writer.
         self._input: queue.SimpleQueue[bytes | Size | None] = queue.SimpleQueue()
         # Each has one thread that adds to it, so their difference needs no lock.
         self._bytes_queued = self._bytes_written = 0
         self._exited = False
+        self._cut_off = threading.Event()
 
     def attach(self, listener: PtyListener) -> None:
         super().attach(listener)
-        threading.Thread(target=self._run, name=f"pty-read-{self.pid}", daemon=True).start()
+        self._start_thread(self._watch)
 
     def write(self, data: bytes) -> None:
         self._admit_input(len(data), self._bytes_queued - self._bytes_written)
@@ -94,18 +100,29 @@ class WindowsPty(AttachablePty):
         self._job.Close()
         self._process.Close()
 
-    def _run(self) -> None:
-        writer = threading.Thread(target=self._write_all, name=f"pty-write-{self.pid}", daemon=True)
-        writer.start()
-        self._read_all()
+    def _start_thread(self, work: Callable[[], None]) -> threading.Thread:
+        thread = threading.Thread(target=work, name=f"pty{work.__name__}-{self.pid}", daemon=True)
+        thread.start()
+        return thread
+
+    def _watch(self) -> None:
+        reader, writer = self._start_thread(self._read_all), self._start_thread(self._write_all)
         win32event.WaitForSingleObject(self._process, win32event.INFINITE)
         status = win32process.GetExitCodeProcess(self._process) & 0xFFFFFFFF
         self._exited = True
         self._backlog.release()
         self._input.put(None)
-        with suppress(winpty.WinptyError):  # No write was under way.
-            self._console.cancel_io()
-        writer.join()
+        reader.join(DRAIN_TIME)
+        if reader.is_alive() and self._host is not None:
+            with suppress(psutil.Error):
+                self._host.kill()
+        self._cut_off.set()
+        # A cancel reaches only a call that is waiting, so it loses nothing that has been sent.
+        for thread in (reader, writer):
+            while thread.is_alive():
+                with suppress(winpty.WinptyError):  # No call was waiting.
+                    self._console.cancel_io()
+                thread.join(RETRY_INTERVAL)
         del self._console  # The only way to close it.
         self._call_in_loop(self._on_program_exit, status)
 
@@ -113,7 +130,8 @@ class WindowsPty(AttachablePty):
         with suppress(winpty.WinptyError):  # One of its ways to report the end.
             while (text := self._console.read(blocking=True)) or not self._console.iseof():
                 if not text:
-                    win32event.WaitForSingleObject(self._process, EMPTY_READ_WAIT_MS)
+                    if self._cut_off.wait(RETRY_INTERVAL):
+                        return
                 elif self._backlog.add(text.encode(errors="replace")):
                     self._call_in_loop(self._deliver)
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from dinotty_platform.event_loop import new_loop
-from tests.harness.pty_session import Session
+from tests.harness.pty_session import DEADLINE, Session
 
 
 def pytest_asyncio_loop_factories():
@@ -20,5 +20,6 @@ async def start():
         return await session.start(argv, **options)
 
     yield start
-    await asyncio.gather(*(session.pty.close() for session in sessions if session.pty))
+    async with asyncio.timeout(DEADLINE):  # pytest-timeout stands down once a test has failed.
+        await asyncio.gather(*(session.pty.close() for session in sessions if session.pty))
     assert [fault for session in sessions for fault in session.faults] == []

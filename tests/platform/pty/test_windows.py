@@ -5,6 +5,8 @@ import json
 import re
 import subprocess
 import sys
+import threading
+from contextlib import suppress
 
 import pytest
 
@@ -70,6 +72,38 @@ async def test_a_pause_holds_the_program_back_and_loses_nothing(start, monkeypat
     session.pty.resume()
     assert await session.exit_status() == 0
     assert re.findall(r"line-(\d+)-end", session.text) == [str(n) for n in range(1500)]
+
+
+@pytest.mark.parametrize("then", ["blocks", "reads nothing"])
+async def test_the_exit_is_reported_though_pywinpty_never_ends_the_output(start, monkeypatch, then):
+    """It does so now and then, when a child floods the console and its own cancel misses."""
+    import winpty
+
+    class Endless:
+        def __init__(self, *arguments, real=winpty.PTY, **options):
+            self.real, self.cancelled = real(*arguments, **options), threading.Event()
+
+        def __getattr__(self, name):
+            return getattr(self.real, name)
+
+        def read(self, blocking):
+            with suppress(winpty.WinptyError):
+                if text := self.real.read(blocking):
+                    return text
+            if then == "blocks":
+                self.cancelled.wait()
+            return ""
+
+        def iseof(self):
+            return False
+
+        def cancel_io(self):
+            self.cancelled.set()
+            return self.real.cancel_io()
+
+    monkeypatch.setattr(winpty, "PTY", Endless)
+    session = await start(python("report('last words'); sys.exit(6)"))
+    assert (await session.report(), await session.exit_status()) == ("last words", 6)
 
 
 async def test_a_windowless_daemon_keeps_its_streams_and_its_panes_die_with_it():
