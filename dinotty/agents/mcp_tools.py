@@ -12,6 +12,7 @@ from dinotty.access.principal import Capability
 from dinotty.api import blocks, keyboard, output, overview, runs, screens, tabs
 from dinotty.api.declaration import Method
 from dinotty.api.spelling import control_type, to_control
+from dinotty.api.validation import validate
 from dinotty.errors import InvalidRequest
 
 # Characters of output by default, and of any one result at most.
@@ -78,10 +79,7 @@ class Tool:
         given = {name: value for name, value in arguments.items() if value is not None}
         if missing := [name for name in self.requires if name not in given]:
             raise InvalidRequest(f"{missing[0]} is required")
-        try:
-            request = msgspec.convert({**self.defaults, **given}, self.method.request)
-        except msgspec.ValidationError as error:
-            raise InvalidRequest(str(error)) from None
+        request = validate({**self.defaults, **given}, self.method.request, from_text=False)
         for name, ceiling in _CEILINGS.items():
             if (getattr(request, name, 0) or 0) > ceiling:
                 raise InvalidRequest(f"{name} is at most {ceiling} here")

@@ -132,6 +132,11 @@ def test_a_tool_speaks_of_no_parameter_that_it_lacks(tool):
     assert "Null" not in text
 
 
+def test_a_whole_number_may_have_a_decimal_point_as_on_the_other_interfaces():
+    params = TOOLS["run"].params({"pane_id": "p", "command": "ls", "timeout": 1500.0})
+    assert params["timeout"] == 1500
+
+
 async def test_a_listing_spends_no_context_on_layouts_or_empty_fields(daemon):
     async with agent_of(daemon, *ALL) as agent:
         await agent.pane(label="work")
