@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from dinotty import settings
 from dinotty.edited_file import FollowedFile
-from dinotty.errors import UnusableFile
-from dinotty.settings import Settings
+from dinotty.errors import DinottyError, InvalidRequest, UnusableFile
+from dinotty.settings import OpenApi, Settings
 
 
 class LiveSettings:
@@ -16,11 +18,16 @@ class LiveSettings:
 
     def __init__(self, path: Path, on_change: Callable[[], None]) -> None:
         self._file = FollowedFile(path, settings.load, on_change)
+        self._on_change = on_change
         self._writing = asyncio.Lock()
+        # The switch was turned off, and the file could not be made to say so.
+        self._held_off = False
 
     @property
     def current(self) -> Settings:
         self._file.refresh()
+        if self._held_off:
+            return msgspec.structs.replace(self._file.value, open_api=OpenApi(enabled=False))
         return self._file.value
 
     @property
@@ -32,13 +39,28 @@ class LiveSettings:
     def checked(self) -> Settings:
         if fault := self.fault:
             raise UnusableFile(fault)
-        return self._file.value
+        return self.current
 
     async def update(self, changes: Mapping[str, Any]) -> None:
         # A thread cannot be cancelled, so what follows it must not be either.
         await asyncio.shield(self._update(changes))
 
     async def _update(self, changes: Mapping[str, Any]) -> None:
+        switch = changes.get("open_api", {}).get("enabled")
         async with self._writing:
-            await asyncio.to_thread(settings.update, self._file.path, changes)
+            try:
+                await asyncio.to_thread(settings.update, self._file.path, changes)
+            except DinottyError as error:
+                if switch is not False or isinstance(error, InvalidRequest):
+                    raise
+                self._hold_off(True)
+                raise type(error)(
+                    f"{error}; the switch is off, but only until the daemon's next start"
+                ) from None
             self._file.reload()
+            if switch is not None and self._held_off:
+                self._hold_off(False)
+
+    def _hold_off(self, held: bool) -> None:
+        self._held_off = held
+        self._on_change()

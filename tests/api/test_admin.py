@@ -58,6 +58,24 @@ def test_a_file_broken_meanwhile_is_reported_and_left_alone(daemon):
     assert is_open(daemon)
 
 
+def test_the_switch_goes_off_though_the_file_is_broken(daemon):
+    config = daemon.home / "config.toml"
+    good = config.read_text()
+    agent = daemon.agent_token("read", "write")
+    config.write_text(f"{good}oops")
+    reply = daemon.request("PUT", "/api/settings", {"open_api": {"enabled": False}})
+    assert reply.status == 409
+    assert "the switch is off, but only until" in reply.body["error"]
+    assert daemon.request("GET", "/api/tabs", token=agent).status == 403
+    assert config.read_text() == f"{good}oops"
+
+    config.write_text(good)
+    assert daemon.ok("PUT", "/api/settings", {"port": 9001})["open_api"] == {"enabled": False}
+    assert not is_open(daemon)
+    daemon.switch(True)
+    assert is_open(daemon)
+
+
 def test_saved_hosts_merge_in_either_spelling(module_daemon):
     host = {"url": "tls://box:1", "tokenFile": "t", "tlsCa": "ca"}
     saved = module_daemon.call("settings.update", {"hosts": {"my_box": host}})
