@@ -30,10 +30,11 @@ class Sessions:
     def redeem(self, code: str) -> bool:
         return self._code_deadlines.pop(digest(code), 0) > time.time()
 
-    def start(self) -> str:
-        """The cookie of a new session."""
+    def start(self, key: str = "") -> str:
+        """The cookie of a new session, which counts only together with the key."""
         cookie = secrets.token_hex(32)
-        self._by_hash[digest(cookie)] = Principal("session", f"session:{uuid.uuid4()}", "operator")
+        principal = Principal("session", f"session:{uuid.uuid4()}", "operator")
+        self._by_hash[digest(cookie + key)] = principal
         if len(self._by_hash) > MAX_KEPT:
             self.end(next(iter(self._by_hash.values())))
         return cookie
@@ -42,8 +43,8 @@ class Sessions:
         self._by_hash = {key: each for key, each in self._by_hash.items() if each is not principal}
         self._on_change()
 
-    def identify(self, cookie: str) -> Principal | None:
-        return self._by_hash.get(digest(cookie))
+    def identify(self, cookie: str, key: str = "") -> Principal | None:
+        return self._by_hash.get(digest(cookie + key))
 
     def is_live(self, principal: Principal) -> bool:
         return any(each is principal for each in self._by_hash.values())

@@ -1,10 +1,12 @@
 """Who sent an HTTP request, and whether another site's page could have made them send it."""
 
 import asyncio
+import secrets
 from enum import Flag, auto
 from weakref import WeakSet
 
 from aiohttp import web
+from msgspec import UNSET, UnsetType
 
 from dinotty.access.digest import digest
 from dinotty.access.principal import GLOBAL, Principal
@@ -13,7 +15,7 @@ from dinotty.api.services import Services
 from dinotty.errors import Forbidden, Unauthenticated
 from dinotty.server import wire
 from dinotty.server.bodies import read_body, reply
-from dinotty_platform.loopback_peer import is_stranger
+from dinotty_platform import loopback_peer
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 # Every route that takes the cookie is below this, and other servers get it for no other path.
@@ -33,6 +35,13 @@ class Login(Request, kw_only=True):
 
     token: str | None = None
     code: str | None = None
+    takes_key: bool = False
+
+
+class LoggedIn(Done):
+    """`key` is what the viewer must add to its requests, if it takes one and one is needed."""
+
+    key: str | UnsetType = UNSET
 
 
 class Credentials:
@@ -72,8 +81,10 @@ class Credentials:
             await self._redeem(login.code, request)
         elif self._holder(login.token or _bearer(request) or "") is not GLOBAL:
             raise Forbidden("only the global token starts a session")
-        response = reply(Done())
-        cookie = self._services.sessions.start()
+        # Browsers send the cookie to other users' ports too, but keep a page's storage by port.
+        key = secrets.token_hex(32) if login.takes_key and not loopback_peer.CAN_TELL else ""
+        response = reply(LoggedIn(key=key or UNSET))
+        cookie = self._services.sessions.start(key)
         response.set_cookie(
             self.cookie_name, cookie, path=_COOKIE_PATH, httponly=True, samesite="Strict"
         )
@@ -97,7 +108,7 @@ class Credentials:
     async def _require_own_user(self, request: web.Request, credential: str) -> None:
         if request.protocol not in self._own_connections:
             peer, port = request.get_extra_info("peername"), self._services.addresses.port
-            if peer is None or await asyncio.to_thread(is_stranger, peer[1], port):
+            if peer is None or await asyncio.to_thread(loopback_peer.is_stranger, peer[1], port):
                 raise Forbidden(f"{credential} works only for the user who runs the daemon")
             self._own_connections.add(request.protocol)
 
@@ -109,7 +120,8 @@ class Credentials:
         raise Unauthenticated("the token is wrong, revoked or expired")
 
     async def _session(self, request: web.Request) -> Principal:
-        principal = self._services.sessions.identify(request.cookies[self.cookie_name])
+        cookie, key = request.cookies[self.cookie_name], request.query.get("key", "")
+        principal = self._services.sessions.identify(cookie, key)
         if principal is None:
             raise Unauthenticated("the session has ended")
         only_reads = request.method == "GET" and "Upgrade" not in request.headers

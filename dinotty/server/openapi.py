@@ -11,7 +11,7 @@ from msgspec import Struct
 from dinotty import __version__
 from dinotty.api.catalog import METHODS
 from dinotty.api.declaration import Done, Method, Route, about
-from dinotty.server.credentials import Credentials, Login
+from dinotty.server.credentials import Credentials, LoggedIn, Login
 from dinotty.server.failures import CODES
 
 Json = dict[str, Any]
@@ -31,7 +31,8 @@ _FAILURES = {
 
 def document(url: str, cookie_name: str) -> Json:
     routed = [method for method in METHODS.values() if method.routes]
-    types = [Done, Failure, Login, *(each for m in routed for each in (m.request, m.result))]
+    types: list[Any] = [Done, Failure, Login, LoggedIn]
+    types += (each for method in routed for each in (method.request, method.result))
     references, schemas = msgspec.json.schema_components(
         types, ref_template="#/components/schemas/{name}"
     )
@@ -43,19 +44,18 @@ def document(url: str, cookie_name: str) -> Json:
         for route in method.routes:
             operation = _operation(method, route, request, reference_to[method.result])
             paths[route.path][route.verb.lower()] = operation
-    done = {"200": _response(200, reference_to[Done]), **_FAILURES}
     paths["/api/auth"] = {
         "post": {
             "operationId": "auth.login",
             "description": Credentials.log_in.__doc__,
             "security": [{}, {"token": []}],
             "requestBody": _json(reference_to[Login]),
-            "responses": done,
+            "responses": {"200": _response(200, reference_to[LoggedIn]), **_FAILURES},
         },
         "delete": {
             "operationId": "auth.logout",
             "description": Credentials.log_out.__doc__,
-            "responses": done,
+            "responses": {"200": _response(200, reference_to[Done]), **_FAILURES},
         },
     }
     return {

@@ -4,6 +4,9 @@ import os
 import sys
 from contextlib import suppress
 
+# Elsewhere `is_stranger` finds nobody.
+CAN_TELL = sys.platform == "linux"
+
 # States as Linux's tables give them.
 _ESTABLISHED, _LISTENING = "01", "0A"
 

@@ -1,5 +1,7 @@
 // The control API's JSON-RPC over a WebSocket, which reconnects and subscribes again by itself.
 
+import { keyed } from "./session.js";
+
 // Milliseconds before the next attempt: they double from the first to the last.
 const FIRST_RETRY = 200;
 const LAST_RETRY = 3000;
@@ -64,7 +66,7 @@ export async function stayConnected({ admitted, onChange }) {
 }
 
 function converse(onOpen) {
-  const opening = new WebSocket(`ws://${location.host}/api/control`);
+  const opening = new WebSocket(`ws://${location.host}${keyed("/api/control")}`);
   opening.onmessage = (event) => receive(JSON.parse(event.data));
   opening.onopen = () => {
     socket = opening;

@@ -2,8 +2,17 @@
 
 import { byId } from "./dom.js";
 
+// Not among the preferences: it is half of a secret, of which the cookie is the other half.
+const KEY = "dinotty.key";
+
+/** The path with the session's key, if the daemon gave one. */
+export function keyed(path) {
+  const key = localStorage.getItem(KEY);
+  return key ? `${path}?key=${key}` : path;
+}
+
 export async function hasSession() {
-  const response = await fetch("/api/auth/session");
+  const response = await fetch(keyed("/api/auth/session"));
   return (await response.json()).signedIn;
 }
 
@@ -25,7 +34,7 @@ export async function signIn(code) {
 
 export function signOut() {
   // The daemon then closes the connection, and the page starts over.
-  return fetch("/api/auth", { method: "DELETE" });
+  return fetch(keyed("/api/auth"), { method: "DELETE" });
 }
 
 function askForToken(complaint) {
@@ -48,8 +57,10 @@ function askForToken(complaint) {
 /** Why it failed, or null. */
 async function logIn(credential) {
   try {
-    const response = await fetch("/api/auth", { method: "POST", body: JSON.stringify(credential) });
-    return response.ok ? null : (await response.json()).error;
+    const body = JSON.stringify({ ...credential, takes_key: true });
+    const { error, key } = await (await fetch("/api/auth", { method: "POST", body })).json();
+    if (!error) localStorage.setItem(KEY, key ?? "");
+    return error ?? null;
   } catch {
     return "Dinotty does not answer";
   }

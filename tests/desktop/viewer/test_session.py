@@ -53,6 +53,25 @@ def test_signing_out_ends_the_session_and_clears_the_page(viewer):
     assert viewer.page.context.cookies() == []
 
 
+def test_where_users_cannot_be_told_apart_the_cookie_alone_is_of_no_use(
+    make_viewer, make_daemon, tmp_path
+):
+    as_on_windows = "from dinotty_platform import loopback_peer; loopback_peer.CAN_TELL = False"
+    (tmp_path / "sitecustomize.py").write_text(as_on_windows)
+    daemon = make_daemon(env={"PYTHONPATH": tmp_path})
+    viewer = make_viewer(daemon).sign_in()
+    viewer.page.reload()
+    viewer.button("Open a terminal").click()
+    daemon.until(lambda: daemon.call("tab.list")["tabs"])
+
+    (cookie,) = viewer.page.context.cookies()
+    stolen = {"Cookie": f"{cookie['name']}={cookie['value']}", "Origin": daemon.url}
+    for path in ("/api/tokens", "/api/tokens?key=", "/api/control?key=0"):
+        assert daemon.request("GET", path, token=None, headers=stolen).status == 401
+    viewer.button("Sign out").click()
+    expect(sign_in_form(viewer)).to_be_visible()
+
+
 def test_it_is_announced_as_a_gui_client(make_viewer, daemon):
     with daemon.connect() as control:
         events = control.subscribe("events.subscribe")
