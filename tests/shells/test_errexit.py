@@ -30,6 +30,13 @@ SCRIPTS = {
     "trap 'echo failed' ERR; set -e; false; echo no": (1, "failed\n"),
     "trap 'echo failed' ERR; false; echo a; false": (1, "failed\na\nfailed\n"),
     "set -e; trap : ERR; trap - ERR; false; echo no": (1, ""),
+    "set -e; trap '' ERR; false; echo no": (1, ""),
+    "set -e; trap 'echo failed $?' ERR; f() { return 3; }; f; echo no": (3, "failed 3\n"),
+    "set -e; trap : ERR; f() { false; echo no; }; f; echo no": (1, ""),
+    "set -e; trap 'echo no' ERR; f() { false; echo a; }; if f; then echo b; fi": (0, "a\nb\n"),
+    "set -e; trap ': # comment' ERR; (exit 5); echo no": (5, ""),
+    "printf 'set -e\\ntrap : ERR\\nfalse\\necho no\\n' >lib; . ./lib; echo no": (1, ""),
+    "set -e; (trap 'echo bye' EXIT; echo hi; false; echo no); echo no": (1, "hi\nbye\n"),
 }
 
 
@@ -38,8 +45,7 @@ def test_scripts(open_shell, name):
     shell = open_shell(name)
     for script, expected in SCRIPTS.items():
         assert shell.run(script) == expected, script
-        # Once a run has named that trap, zsh goes about errexit in another way.
-        reset = "set +e +o pipefail; trap - ERR" if "trap" in script else "set +e +o pipefail"
+        reset = "set +e +o pipefail; trap - ERR"
         assert shell.output(f"{reset}; false; echo alive") == "alive\n"
 
 
@@ -106,6 +112,36 @@ def test_zsh_keeps_errexit_local_where_a_script_would(open_shell):
     assert shell.output("strict true; false; echo c") == "b\nc\n"
     assert shell.run("strict false; echo no") == (1, "")
     assert shell.run("set -e; lax; false; echo no") == (1, "a\n")
+
+
+@pytest.mark.parametrize(
+    "trap",
+    ["trap 'print \"failed\t$?\"\n' ZERR", 'TRAPZERR() { print "failed\t$?" }'],
+    ids=["list", "function"],
+)
+def test_zsh_gives_the_users_err_trap_back_as_it_was(open_shell, trap):
+    shell = open_shell("zsh", rc=f"trap 'echo ERR' USR1; {trap}")
+    listing = shell.enter("trap")
+    assert shell.run("set -e; f() { return 3 }; f; echo no") == (3, "failed\t3\n")
+    assert shell.output("f || echo a; set +e; f; echo b") == "a\nfailed\t3\nb\n"
+    assert shell.enter("trap") == listing
+
+
+def test_zsh_keeps_traps_in_their_scopes_under_errexit(open_shell):
+    shell = open_shell("zsh")
+    assert shell.output("set -e; f() { trap 'echo b' EXIT; echo a }; f; echo c") == "a\nb\nc\n"
+    local = "g() { setopt localoptions localtraps; trap 'echo failed' ERR; $1 }"
+    assert shell.run(f"{local}; g true; false; echo no") == (1, "")
+    assert shell.run("g false; echo no") == (1, "failed\n")
+    assert shell.run("false; echo no") == (1, "")
+
+
+@pytest.mark.parametrize("rc", ["", "emulate sh"])
+def test_zsh_keeps_the_exit_trap_for_the_shells_end(open_shell, rc):
+    shell = open_shell("zsh", rc=rc)
+    assert shell.run("set -e; trap 'echo bye' EXIT; false; echo no") == (1, "")
+    assert shell.run("trap 'echo failed' ERR; false; echo no") == (1, "failed\n")
+    assert shell.run("echo a; exit 2") == (2, "a\nbye\n")
 
 
 @pytest.mark.parametrize("name", BASHES)

@@ -22,14 +22,14 @@ class Zsh(KeyboundInjector):
         "blank": BLANK,
         "chatty": re.compile(r"\b(?:rm|pushd|popd|cd +-|exit)"),
         "errexit": re.compile(r"set +[-+][-a-zA-Z ]{0,40}e|(?i:err_?exit)"),
-        "trap": re.compile(r"trap\b(?s:.){0,2000}ERR\b|TRAPZ?ERR"),
+        "trapfunction": re.compile(r"TRAPZ?ERR"),
         "source": re.compile(READS_CODE),
         # A later line may use the alias.
         "alias": re.compile(r"alias .{0,1000}\n\s{0,1000}\S"),
     }
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self.install("job.zsh", "errexit.zsh")
+        self.install("job.zsh", "errexit.zsh", "error_trap.zsh")
         self.install_first(
             "hooks.zsh", ".zshenv", zdotdir=[env["ZDOTDIR"]] if "ZDOTDIR" in env else []
         )

@@ -175,6 +175,7 @@ __dinotty_first_prompt() {{
 
 source "$__dinotty_folder/job.zsh"
 source "$__dinotty_folder/errexit.zsh"
+source "$__dinotty_folder/error_trap.zsh"
 # Unlike a hook, this is out of reach of the user's files, which zsh goes on to read by itself.
 sched +0 __dinotty_first_prompt
 [[ ! -r ${ZDOTDIR-$HOME}/.zshenv ]] || source "${ZDOTDIR-$HOME}/.zshenv"

@@ -96,6 +96,12 @@ __dinotty_begin() {
     __dinotty_enter_scope || __dinotty_abort
   fi
   __dinotty_watch_errexit
+  # This function's EXIT trap runs at top level. With POSIX_TRAPS it would be the shell's own.
+  if [[ -o posixtraps ]]; then
+    builtin eval "$__dinotty_trap_change"
+  else
+    builtin trap "$__dinotty_trap_change" EXIT
+  fi
   __dinotty_unexport
   return "$__dinotty_status"
 }
