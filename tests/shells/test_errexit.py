@@ -158,3 +158,33 @@ def test_a_script_without_an_interpreter_line_has_its_own_errexit(open_shell, na
     shell = open_shell(name)
     shell.write("script", "set -e\nfalse\necho no\n")
     assert shell.run("chmod +x script; ./script") == (1, "")
+
+
+@bourne
+@pytest.mark.parametrize(
+    "writes",
+    [
+        "printf 'set -e\\nfalse\\necho no\\n' >script",
+        "cat <<'EOF' >script\nset -e\n# it's strict\nfalse\necho no\nEOF",
+        'set -o pipefail; : "${HOME:?}"; echo "set -e; false; echo no" >script # set -e',
+    ],
+)
+def test_so_has_one_that_the_same_run_writes(open_shell, name, writes):
+    assert open_shell(name).run(f"{writes}\nchmod +x script; ./script") == (1, "")
+
+
+@bourne
+@pytest.mark.parametrize(
+    "before",
+    [
+        "# it's next\n",
+        ": \\' \"'\" $'\\'' $((1<<2)) <<<word;",
+        ": <<-EOF\n\t'\n\tEOF\n",
+        "flag=e; set -$flag; set -u; echo $unset\n",
+    ],
+)
+def test_errexit_is_seen_behind_quotes_and_heredocs(open_shell, name, before):
+    shell = open_shell(name)
+    code, stdout = shell.run(f"{before} set -eu; echo $unset; echo 'no'")
+    assert (code > 0, "no\n" in stdout) == (True, False)
+    assert shell.output("echo alive") == "alive\n"

@@ -17,6 +17,17 @@ from dinotty_platform.shells.keybound import (
 MAX_JOINED_LINES = 4000
 # Such a command asks how its jobs have ended, and bash tells that only once.
 _LISTS_JOBS = re.compile(r"(?:^|[;&{])[ \t]*+jobs(?![^\s;&])(?! +-p)", re.MULTILINE)
+_ERREXIT = re.compile(rf"set(?: +[-+a-zA-Z]+){{0,8}} +-[a-zA-Z]*[e$]|errexit|{READS_CODE}")
+# Text that this shell does not run, such as a script that is being written. What is left open
+# runs to the end, as it does for bash, so no part is scanned twice.
+_DATA = re.compile(
+    r"""\\[^a-z] | (?<!\S)\#.*+ | '[^']*+'? | \$'(?:[^'\\]|\\[\s\S])*+'? | "(?:[^"\\]|\\[\s\S])*+"?
+      | (?<!<)<<-?\ *['"\\]?(?P<end>[A-Za-z_]\w*+)['"]?(?P<code>.*+)
+        (?:\n(?!\t*+(?P=end)$).*+)*+""",
+    re.VERBOSE | re.MULTILINE,
+)
+# Any more are taken for code, which keeps the scan quick.
+_MAX_DATA_PARTS = 10_000
 
 
 class Bash(KeyboundInjector):
@@ -38,6 +49,13 @@ class Bash(KeyboundInjector):
         # A real login shell would ignore --rcfile, so the script reads the profile itself.
         rc = self.install_first("hooks.bash", "hooks.bash", login="yes" if LOGIN_SHELLS else "")
         return Launch([self.program, "--rcfile", rc.as_posix(), "-i"], env)
+
+    def hints_of(self, text: str) -> list[str]:
+        """A false find of errexit has a price, which errexit.bash names, so only code counts."""
+        hints = super().hints_of(text)
+        if "strict" in hints and _ERREXIT.search(_DATA.sub(r"$\g<code>", text, _MAX_DATA_PARTS)):
+            hints.append("errexit")
+        return hints
 
     def assignment(self, name: str, value: str | list[str]) -> str:
         return bourne_assignment(name, value)

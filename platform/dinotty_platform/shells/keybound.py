@@ -47,6 +47,9 @@ class KeyboundInjector(Injector):
     def assignment(self, name: str, value: str | list[str]) -> str:
         """A line that sets the global variable `name` to exactly `value`."""
 
+    def hints_of(self, text: str) -> list[str]:
+        return [name for name, sign in self.hints.items() if sign.search(text)]
+
     def install(self, *scripts: str) -> None:
         """Copy scripts into the pane's folder, where an upgrade of Dinotty cannot change them."""
         for script in scripts:
@@ -73,7 +76,7 @@ class KeyboundInjector(Injector):
                 text=text,
                 shown=staging.display_text(text),
                 entry=staging.history_text(text),
-                hints=" ".join(name for name, sign in self.hints.items() if sign.search(text)),
+                hints=" ".join(self.hints_of(text)),
                 cwd=job.cwd or "",
                 env=[f"{name}={value}" for name, value in job.env.items()],
                 # Last, so that a file that is read while half written names no job.

@@ -6,7 +6,7 @@
 
 __dinotty_user_error_trap=
 __dinotty_failure=        # the status that is ending the job
-__dinotty_has_strict_code= # some job may have defined a function that says `set -e`
+__dinotty_has_strict_code= # the hints of a job that may have defined a function that says `set`
 
 # On one line, so that $LINENO is right in the user's trap.
 __dinotty_error_trap='{ __dinotty_failed "$_"; } >/dev/null 2>&1 ||'
@@ -18,10 +18,11 @@ __dinotty_error_trap+=' \builtin "$__dinotty_leave" "$__dinotty_failure"'
 # `command . FILE &&` it never is in force. That is not for every job, because it also holds for a
 # script without a `#!` line that the job runs.
 __dinotty_prepare_errexit() {
-  [[ $__dinotty_hints != *strict*function* ]] || __dinotty_has_strict_code=yes
-  [[ $__dinotty_held == *e* || $__dinotty_hints == *strict* || $__dinotty_has_strict_code ]] &&
-    __dinotty_caller='command'
-  [[ $__dinotty_caller == command || -o nounset ]] && __dinotty_join_lines
+  [[ $__dinotty_hints != *strict*function* || $__dinotty_has_strict_code == *errexit* ]] ||
+    __dinotty_has_strict_code=$__dinotty_hints
+  builtin local hints="$__dinotty_hints $__dinotty_has_strict_code"
+  [[ $__dinotty_held == *e* || $hints == *errexit* ]] && __dinotty_caller='command'
+  [[ $__dinotty_caller == command || $hints == *strict* || -o nounset ]] && __dinotty_join_lines
   builtin return 0
 }
 
@@ -42,7 +43,8 @@ __dinotty_watch_errors() {
   [[ ! -o errtrace && $__dinotty_hints != *errtrace* ]] || __dinotty_errtrace=yes
   builtin set -E
   builtin trap -- "$__dinotty_error_trap" ERR
-  [[ $__dinotty_caller == builtin && $__dinotty_hints != *trap* ]] || __dinotty_stand_in_for_trap
+  [[ $__dinotty_caller == builtin && $__dinotty_hints$__dinotty_has_strict_code != *trap* ]] ||
+    __dinotty_stand_in_for_trap
 }
 
 __dinotty_stand_in_for_trap() {
