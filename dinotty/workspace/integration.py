@@ -1,7 +1,6 @@
 """The daemon's side of a shell's integration: handing over jobs, and telling when it is idle."""
 
 import asyncio
-import shutil
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from dinotty.workspace.blocks import Block
 from dinotty.workspace.dialogue import Dialogue
 from dinotty.workspace.tracker import Phase
 from dinotty_platform import inspection
+from dinotty_platform.files import remove_folder
 from dinotty_platform.shells.base import SECRET_FIELD, Injector, Job
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Integration:
     def close(self) -> None:
         self._watch()
         self._withdraw()
-        shutil.rmtree(self._injector.folder, ignore_errors=True)
+        remove_folder(self._injector.folder)
 
     def _follow_background_jobs(self, mark: Mark) -> None:
         jobs = mark.fields.get("jobs", "")

@@ -5,7 +5,6 @@ import errno
 import re
 import secrets
 import shlex
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from dinotty.workspace.startup import Startup, check_variables
 from dinotty.workspace.tabs import DEFAULT_COLS, DEFAULT_ROWS, Tab, Window
 from dinotty_platform import shells
 from dinotty_platform.environment import install_launcher, pane_environment
-from dinotty_platform.files import make_private_folder
+from dinotty_platform.files import make_private_folder, remove_folder
 from dinotty_platform.pty import Launch, spawn
 
 MAX_PANES = 512
@@ -49,7 +48,7 @@ class Workspace:
         self._starting = 0
         self._rota = Rota()
         self._closing: set[asyncio.Task[None]] = set()
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_folder(folder)
         make_private_folder(folder / "bin")
         install_launcher(folder / "bin")
 
@@ -142,7 +141,7 @@ class Workspace:
     async def close(self) -> None:
         await self.close_panes(list(self.panes.values()))
         await asyncio.gather(*self._closing)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        remove_folder(self._folder)
 
     async def _start(
         self,

@@ -4,7 +4,13 @@ import sys
 
 import pytest
 
-from dinotty_platform.files import lock, make_private_folder, open_private_log, write_private
+from dinotty_platform.files import (
+    lock,
+    make_private_folder,
+    open_private_log,
+    remove_folder,
+    write_private,
+)
 from tests.harness.acl import is_owner_only
 from tests.harness.daemon import until
 from tests.harness.systems import posix_only
@@ -121,3 +127,17 @@ def test_a_lock_ends_with_its_process_though_a_child_lives_on(tmp_path):
         holder.kill()
         until(lambda: is_free(path))
         holder.stdin.write(b"\n")
+
+
+def test_a_folder_goes_though_a_file_appears_as_it_is_removed(tmp_path, monkeypatch):
+    folder, late = tmp_path / "pane", ["evaluate", "traps"]
+    folder.mkdir()
+
+    def rmdir(path, real=os.rmdir, **options):
+        if late:
+            (folder / late.pop()).touch()
+        real(path, **options)
+
+    monkeypatch.setattr(os, "rmdir", rmdir)
+    remove_folder(folder)
+    assert (late, folder.exists()) == ([], False)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ if sys.platform == "win32":
     from dinotty_platform.files import windows as system
 else:
     from dinotty_platform.files import posix as system
+
+# More than the files that a shell makes in its pane's folder as it starts.
+_REMOVAL_TRIES = 10
 
 
 def make_private_folder(path: Path) -> None:
@@ -22,6 +26,14 @@ def make_private_folder(path: Path) -> None:
         system.make_folder(path)
     except FileExistsError:
         raise NotADirectoryError(errno.ENOTDIR, "This is not a folder", str(path)) from None
+
+
+def remove_folder(path: Path) -> None:
+    """Remove it as far as the system allows, though a program may still be adding files."""
+    for _ in range(_REMOVAL_TRIES):
+        shutil.rmtree(path, ignore_errors=True)
+        if not path.exists():
+            return
 
 
 def write_private(path: Path, data: bytes) -> None:
