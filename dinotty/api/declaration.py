@@ -114,8 +114,8 @@ class Method:
     subscribes: bool
     # It may stay pending for long, and counts against a connection's limit of waits.
     waits: bool
-    # It types into a pane, and so waits until a new shell is ready for that.
-    after_first_prompt: bool
+    # It types into a pane, and so first awaits this, until the pane is ready for that.
+    after: Callable[[Pane], Awaitable[None]] | None
     routes: Sequence[Route]
     # A request in the control API's spelling, on a pane and a tab that are both labelled `build`.
     example: Mapping[str, object]
@@ -128,7 +128,7 @@ def method(
     *routes: Route,
     example: Mapping[str, object],
     waits: bool = False,
-    after_first_prompt: bool = False,
+    after: Callable[[Pane], Awaitable[None]] | None = None,
 ) -> Callable[[Handler], Method]:
     """Declare a method. Its types are the handler's annotations, its description the docstring.
 
@@ -149,7 +149,7 @@ def method(
             result,
             subscribes,
             waits,
-            after_first_prompt,
+            after,
             routes,
             example,
             handler,

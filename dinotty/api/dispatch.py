@@ -15,7 +15,6 @@ from dinotty.api.spelling import control_type
 from dinotty.api.validation import validate
 from dinotty.errors import Forbidden, NotFound
 from dinotty.workspace import Pane
-from dinotty.workspace.running import first_prompt
 
 _AUDITED = frozenset({Capability.WRITE, Capability.CREATE, Capability.KILL})
 _TYPED_FIELDS = frozenset({"command", "data", "text", "keys"})
@@ -59,8 +58,8 @@ async def _admit(
     if needs and not all(principal.may(needs, pane.id) for pane in panes):
         raise Forbidden(f"the token's {needs} does not cover this pane")
     # Before the audit, which must know whether the text will answer a request for a secret.
-    if method.after_first_prompt:
-        await first_prompt(call.pane)
+    if method.after:
+        await method.after(call.pane)
     if needs in _AUDITED and not principal.is_operator:
         if not panes and not principal.may(needs, None):
             raise Forbidden(f"the token's {needs} covers only some panes")

@@ -63,9 +63,10 @@ def _write(pane: Pane, text: str, actor: Actor) -> None:
     Route("POST", "/api/sessions/{pane_id}/input", switched=True, operator_only=True),
     Route("POST", "/api/input", switched=True, operator_only=True),
     example={"pane": "build", "data": "echo hi\r"},
+    after=running.job_begun,
 )
 async def write_input(call: Call, request: Input) -> Done:
-    """Write raw input to a pane, at once."""
+    """Write raw input to a pane, without waiting for its first prompt."""
     _write(call.pane, request.data, actor_of(call.principal, by_hand=request.by_hand))
     return Done()
 
@@ -75,7 +76,7 @@ async def write_input(call: Call, request: Input) -> Done:
     Capability.WRITE,
     Route("POST", "/api/sessions/{pane_id}/send", switched=True),
     example={"pane": "build", "command": "echo hi"},
-    after_first_prompt=True,
+    after=running.first_prompt,
 )
 async def send(call: Call, request: Send) -> Sent:
     """Type a line and press Enter, without waiting for what it does."""
@@ -91,7 +92,7 @@ async def send(call: Call, request: Send) -> Sent:
     Capability.WRITE,
     Route("POST", "/api/sessions/{pane_id}/keys", switched=True),
     example={"pane": "build", "text": "echo hi", "keys": ["Enter"]},
-    after_first_prompt=True,
+    after=running.first_prompt,
 )
 async def type_keys(call: Call, request: Type) -> Typed:
     """Type or paste text, then press named keys as the pane's modes require."""

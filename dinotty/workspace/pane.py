@@ -50,8 +50,9 @@ class Pane:
         self.input_watch = InputWatch(self)
         # Held by the run whose turn it is.
         self.turn = asyncio.Lock()
-        # Keeps the order of input that waits for the first prompt.
+        # They keep the order of input that waits for the first prompt, and for a job to begin.
         self.typing = asyncio.Lock()
+        self.typing_behind_job = asyncio.Lock()
         # `changed`: a mark, input, a block's end or the exit. `active`: those, and any output.
         self.changed = Signal()
         self.active = Signal()

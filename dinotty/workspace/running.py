@@ -19,6 +19,8 @@ MAX_COMMAND = 1024 * 1024
 _SHOWN = 200
 # Input waits this many seconds for a shell or a job to start, since either may discard it.
 _START_PATIENCE = 10.0
+# Typing waits until a job is this many seconds old. By then it may be what the shell waits for.
+_JOB_PATIENCE = 1.0
 # Seconds for which a question must stand, since it may yet turn out to be a prompt that takes runs.
 _QUESTION_PATIENCE = 2.0
 
@@ -119,6 +121,21 @@ async def first_prompt(pane: Pane) -> None:
             and not pane.guests.at_prompt()
         ):
             await pane.changed.wait(LOOK_INTERVAL)
+    await job_begun(pane)
+
+
+async def job_begun(pane: Pane) -> None:
+    """Wait for a job that has just been handed over to begin.
+
+    Ctrl+C discards output that is on its way. With the mark of the job's start among it, a command
+    that has run would be taken for one that has not.
+    """
+    async with pane.typing_behind_job:
+        while (block := pane.running) and block.state == "pending":
+            remaining = _JOB_PATIENCE - block.duration_ms / 1000
+            if remaining <= 0:
+                break
+            await pane.changed.wait(remaining)
 
 
 def _try_start(pane: Pane, order: Order) -> Block | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness.programs import need
-from tests.harness.shells import BASHES
+from tests.harness.shells import ALL, BASHES
 
 
 def assert_answers(shell):
@@ -44,3 +44,14 @@ def test_the_end_of_a_prompt_goes_unmarked(open_shell):
     # As when Ctrl-C discards the mark.
     shell.type("__dinotty_mark=$'\\001\\e]0;'; echo gone$?\r", "gone0\n")
     assert shell.run("sh -c 'echo a; exit 3'") == (3, "a\n")
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_ctrl_c_on_the_heels_of_a_run_does_not_hide_that_it_began(open_shell, name):
+    shell = open_shell(name)
+    with shell.daemon.connect() as control:
+        for _ in range(3):
+            assert shell.output("echo ready") == "ready\n"
+            run = control.send("pane.run", {"pane": shell.pane, "command": "sleep 0.1"})
+            control.call("pane.input", {"pane": shell.pane, "data": "\x03"})
+            assert control.result(run)["method"] == "shell_integration"

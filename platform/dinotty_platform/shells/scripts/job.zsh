@@ -92,10 +92,12 @@ __dinotty_begin() {
   builtin unsetopt localoptions
   __dinotty_announce >>/dev/tty
   __dinotty_begin_command "$__dinotty_text"
+  __dinotty_watch_errexit
+  # Ctrl-C may follow the mark at once, so all that the job's end relies on comes before it.
+  __dinotty_mark "C;job=$__dinotty_job;jobs=$__dinotty_jobs"
   if [[ -n $__dinotty_cwd${__dinotty_env[*]} ]]; then
     __dinotty_enter_scope || __dinotty_abort
   fi
-  __dinotty_watch_errexit
   # This function's EXIT trap runs at top level. With POSIX_TRAPS it would be the shell's own.
   if [[ -o posixtraps ]]; then
     builtin eval "$__dinotty_trap_change"
@@ -122,7 +124,6 @@ __dinotty_announce() {
     "$__dinotty_hook" "$__dinotty_entry" "$__dinotty_shown" "$__dinotty_entry"
   done
   __dinotty_note_jobs
-  __dinotty_mark "C;job=$__dinotty_job;jobs=$__dinotty_jobs"
 }
 
 __dinotty_enter_scope() {
