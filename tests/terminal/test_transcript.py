@@ -82,6 +82,8 @@ def test_a_transcript_runs_from_one_mark_to_the_next_within_a_read():
     terminal = Terminal(20, 5, notify)
     for text in (b"one\r\n", b"1\btwo\r\n"):
         terminal.feed(b"$ \x1b]133;C;dinotty=s\x07%b\x1b]133;D;0;dinotty=s\x07" % text)
+        while terminal.busy:
+            terminal.work()
     assert [whole(transcript) for transcript in transcripts] == ["one\n", "two\n"]
 
 
