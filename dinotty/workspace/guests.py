@@ -242,7 +242,8 @@ class Guests:
     def _silence(self) -> float | None:
         pane = self._pane
         latest = max(pane.last_output, pane.last_input)
-        return time.monotonic() - latest if self._may_have_guest else None
+        # The mark that starts a command may be among the output that is yet to be looked at.
+        return time.monotonic() - latest if self._may_have_guest or pane.terminal.busy else None
 
     def _look(self, silence: float) -> None:
         if silence >= _MARK_PATIENCE and self._cover and (held := self._cover.lift()):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness.programs import need
-from tests.harness.shells import ALL, BASHES
+from tests.harness.shells import ALL, BASHES, Shell
 
 
 def assert_answers(shell):
@@ -55,3 +55,17 @@ def test_ctrl_c_on_the_heels_of_a_run_does_not_hide_that_it_began(open_shell, na
             run = control.send("pane.run", {"pane": shell.pane, "command": "sleep 0.1"})
             control.call("pane.input", {"pane": shell.pane, "data": "\x03"})
             assert control.result(run)["method"] == "shell_integration"
+
+
+def test_a_prompt_is_found_though_the_terminal_lags_behind_the_shell(make_daemon, tmp_path):
+    lagging = """
+import time
+from dinotty.terminal import terminal
+terminal.SLICE, work = 0, terminal.Terminal.work
+terminal.Terminal.work = lambda self: (time.sleep(0.02), work(self))
+"""
+    (tmp_path / "sitecustomize.py").write_text(lagging)
+    shell = Shell(make_daemon(env={"PYTHONPATH": tmp_path}), "bash", tmp_path)
+    shell.output("")
+    shell.type("unset PROMPT_COMMAND PS0 PS1; echo gone$?\r", "gone0\n")
+    assert shell.run("sh -c 'echo a; exit 3'", timeout=20_000) == (3, "a\n")
