@@ -1,5 +1,6 @@
 """A pane still gives true answers after its shell has lost a mark, or all its hooks."""
 
+import psutil
 import pytest
 
 from tests.harness.programs import need
@@ -49,12 +50,16 @@ def test_the_end_of_a_prompt_goes_unmarked(open_shell):
 @pytest.mark.parametrize("name", ALL)
 def test_ctrl_c_on_the_heels_of_a_run_does_not_hide_that_it_began(open_shell, name):
     shell = open_shell(name)
+    shell.output("")
+    assert shell.call("pane.wait", prompt=True)["reason"] == "prompt"
+    process = psutil.Process(shell.call("pane.get")["pid"])
     with shell.daemon.connect() as control:
-        for _ in range(3):
-            assert shell.output("echo ready") == "ready\n"
-            run = control.send("pane.run", {"pane": shell.pane, "command": "sleep 0.1"})
-            control.call("pane.input", {"pane": shell.pane, "data": "\x03"})
-            assert control.result(run)["method"] == "shell_integration"
+        process.suspend()
+        run = control.send("pane.run", {"pane": shell.pane, "command": "sleep 0.1"})
+        control.send("pane.input", {"pane": shell.pane, "data": "\x03"})
+        assert control.call("block.list", {"pane": shell.pane})["blocks"][0]["state"] == "pending"
+        process.resume()
+        assert control.result(run)["method"] == "shell_integration"
 
 
 def test_a_prompt_is_found_though_the_terminal_lags_behind_the_shell(make_daemon, tmp_path):
