@@ -43,7 +43,7 @@ __dinotty_watch_errors() {
   [[ ! -o errtrace && $__dinotty_hints != *errtrace* ]] || __dinotty_errtrace=yes
   builtin set -E
   builtin trap -- "$__dinotty_error_trap" ERR
-  [[ $__dinotty_caller == builtin && $__dinotty_hints$__dinotty_has_strict_code != *trap* ]] ||
+  [[ $__dinotty_caller == builtin && $__dinotty_hints != *trap* && ! $__dinotty_has_strict_code ]] ||
     __dinotty_stand_in_for_trap
 }
 
