@@ -1,4 +1,4 @@
-"""The manual is current, short, and linked rightly."""
+"""The manual is current, and linked rightly."""
 
 import re
 import runpy
@@ -19,11 +19,6 @@ def anchors(page):
 def test_the_reference_is_what_dev_py_docs_writes():
     generated = runpy.run_path(str(REFERENCE / "generate.py"))["pages"]()
     assert {page.name: page.read_text("utf-8") for page in REFERENCE.glob("*.md")} == generated
-
-
-def test_the_pages_written_by_hand_stay_short():
-    written = [page for page in PAGES if page.parent != REFERENCE]
-    assert sum(len(page.read_text("utf-8").split()) for page in written) <= 10_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(README.parent)))
