@@ -1,16 +1,18 @@
-"""Runs, tests, builds or checks Dinotty from a checkout, with nothing installed but Python.
+"""Runs, tests, builds or checks Dinotty from a checkout.
 
     python dev.py run [ARGUMENTS]     the `dinotty` command
     python dev.py test [ARGUMENTS]    pytest
     python dev.py build [ARGUMENTS]   installer/build.py
-    python dev.py check               ruff, mypy and import-linter
+    python dev.py check               ruff, mypy, import-linter, and Biome and tsc for the viewer
     python dev.py docs                writes docs/reference
 
 The first use makes `.venv` from the lock files; later ones bring it up to date when they change.
+`check` also needs Node.js, and installs its pinned tools into tools/viewer with npm.
 """
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,6 +30,15 @@ CHECKS = [
     ["ruff", "format", "--check"],
     *(["mypy", "--platform", system] for system in ("linux", "darwin", "win32")),
     ["lint-imports"],
+]
+VIEWER_TOOLS = ROOT / "tools/viewer"
+# Programs of npm packages, by their path in node_modules.
+VIEWER_CHECKS = [
+    ["typescript/bin/tsc", "--project", str(VIEWER_TOOLS)],
+    [
+        *("@biomejs/biome/bin/biome", "lint", "--error-on-warnings"),
+        *("--config-path", str(VIEWER_TOOLS), "dinotty/desktop/viewer"),
+    ],
 ]
 
 
@@ -47,6 +58,19 @@ def install(lock: str) -> None:
     sources = ["dinotty", "platform"]
     subprocess.run([PYTHON, "-m", "compileall", "-q", *sources], cwd=ROOT, check=True)
     stamp.write_text(digest)
+
+
+def check() -> "int | str":
+    npm, modules = shutil.which("npm"), VIEWER_TOOLS / "node_modules"
+    if npm is None:
+        return "Checking the viewer's JavaScript needs Node.js 18 or newer, with npm."
+    lock, stamp = (VIEWER_TOOLS / "package-lock.json").read_bytes(), modules / "lock.installed"
+    if not stamp.exists() or stamp.read_bytes() != lock:
+        subprocess.run([npm, "ci", "--ignore-scripts"], cwd=VIEWER_TOOLS, check=True)
+        stamp.write_bytes(lock)
+    commands = [[str(PROGRAMS / name), *rest] for name, *rest in CHECKS]
+    commands += [["node", str(modules / path), *rest] for path, *rest in VIEWER_CHECKS]
+    return max(abs(subprocess.call(command)) for command in commands)
 
 
 def hand_over(program: str, *arguments: str) -> int:
@@ -74,11 +98,11 @@ def main(action: str = "", *arguments: str) -> "int | str":
     os.chdir(ROOT)
     if action == "test":
         return hand_over("python", "-m", "pytest", *(arguments or ("--numprocesses", "3")))
-    return max(subprocess.call([str(PROGRAMS / name), *rest]) for name, *rest in CHECKS)
+    return check()
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main(*sys.argv[1:]))
     except subprocess.CalledProcessError as error:
-        sys.exit(f"Setting up {VENV} failed: {error}")
+        sys.exit(f"Setting up failed: {error}")

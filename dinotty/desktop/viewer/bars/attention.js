@@ -31,7 +31,7 @@ export function reportColours() {
 
 /** The tray notifies by itself. These are for a daemon that has none, or is on another computer. */
 function startNotifications() {
-  const choice = byId("notify");
+  const choice = byId("notify", HTMLInputElement);
   choice.checked = recall("notify", false);
   choice.onchange = async () => {
     if (choice.checked && (await Notification.requestPermission()) !== "granted") {

@@ -14,7 +14,9 @@ export function showConnection(state) {
   const banner = byId("offline");
   const wasAway = !banner.hidden;
   banner.hidden = state === "connected";
-  for (const part of document.querySelectorAll(".needs-daemon")) part.disabled = !banner.hidden;
+  for (const part of document.querySelectorAll(".needs-daemon")) {
+    part.toggleAttribute("disabled", !banner.hidden);
+  }
   if (!banner.hidden) {
     setIcon(banner.querySelector("svg"), NOTICES[state].icon);
     setText(banner.querySelector("span"), NOTICES[state].text);

@@ -39,7 +39,7 @@ export function startShortcuts() {
     const keys = ["Ctrl", "Shift", cap].map((name) => element("kbd", {}, name));
     byId("shortcut-list").append(element("dt", {}, does), element("dd", {}, ...keys));
   }
-  const screenReader = byId("screen-reader");
+  const screenReader = byId("screen-reader", HTMLInputElement);
   screenReader.checked = recall("screenReader", false);
   screenReader.onchange = () => {
     remember("screenReader", screenReader.checked);
@@ -48,7 +48,7 @@ export function startShortcuts() {
 }
 
 export function showShortcuts() {
-  byId("shortcuts").showModal();
+  byId("shortcuts", HTMLDialogElement).showModal();
 }
 
 function onKey(event) {
@@ -68,7 +68,7 @@ function latinKey({ key, code }) {
 
 function toggleFocus() {
   if (document.activeElement.closest(".screen")) {
-    byId("tabs").querySelector("[aria-selected=true]").focus();
+    [...byId("tabs").querySelectorAll("button")].find((tab) => tab.ariaSelected === "true").focus();
   } else {
     focusTerminal();
   }

@@ -174,6 +174,7 @@ function cancel(number) {
   send("subscription.cancel", { subscription: number }, ignore, ignore);
 }
 
-async function raise(error) {
-  if (error) throw error;
+/** As an unhandled rejection, which main.js shows. */
+function raise(error) {
+  if (error) Promise.reject(error);
 }

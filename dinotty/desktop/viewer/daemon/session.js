@@ -38,14 +38,14 @@ export function signOut() {
 }
 
 function askForToken(complaint) {
-  const form = byId("sign-in");
+  const form = byId("sign-in", HTMLFormElement);
   const show = (text) => (byId("sign-in-error").textContent = text);
   show(complaint);
   form.hidden = false;
   return new Promise((resolve) => {
     form.onsubmit = async (event) => {
       event.preventDefault();
-      const refused = await logIn({ token: form.elements.token.value.trim() });
+      const refused = await logIn({ token: form.token.value.trim() });
       if (refused) return show(`Not signed in: ${refused}.`);
       form.reset();
       form.hidden = true;

@@ -8,7 +8,7 @@ const TOAST_TIME = 8000;
 const MAX_LABEL = 256;
 
 /** Whether the person agreed. Cancel has the focus, so a stray Enter destroys nothing. */
-export function confirmed({ title, text, quote, verb, style = "danger" }) {
+export function confirmed({ title, text, quote = "", verb, style = "danger" }) {
   const body = [element("p", {}, text), quote && element("pre", { class: "quote" }, quote)];
   return ask(title, body, element("button", { class: style, value: "yes" }, verb));
 }

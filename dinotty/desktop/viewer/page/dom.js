@@ -1,8 +1,23 @@
 // Building the page from elements and text nodes. Nothing in the viewer parses markup.
 
-export const byId = (id) => document.getElementById(id);
+/**
+ * An element of index.html, which has to be of this class.
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {string} id
+ * @param {new () => T} [type]
+ * @returns {T}
+ */
+export function byId(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof (type ?? HTMLElement))) throw new TypeError(`No such element: #${id}`);
+  return /** @type {T} */ (found);
+}
 
-/** An element. Attributes that begin with "on" are listeners, and strings become text. */
+/**
+ * An element. Attributes that begin with "on" are listeners, and strings become text.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ */
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

@@ -22,7 +22,8 @@ export function openMenu(button, groups) {
   menu.onkeydown = (event) => {
     if (!(event.key in STEPS)) return;
     event.preventDefault();
-    items.at((items.indexOf(event.target) + STEPS[event.key]) % items.length).focus();
+    const at = items.findIndex((each) => each.matches(":focus"));
+    items.at((at + STEPS[event.key]) % items.length).focus();
   };
   menu.ontoggle = ({ newState }) => newState === "closed" && menu.remove();
   document.body.append(menu);

@@ -78,6 +78,6 @@ export function duration(milliseconds) {
 export function moment(timestamp) {
   const date = new Date(timestamp);
   const today = date.toDateString() === new Date().toDateString();
-  const style = today ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" };
-  return date.toLocaleString([], style);
+  if (today) return date.toLocaleString([], { timeStyle: "medium" });
+  return date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }

@@ -9,16 +9,16 @@ import { legible, paneName } from "../page/wording.js";
 export const shortId = (id) => id.slice(-4);
 
 export function createFilter(onChange) {
-  const form = byId("audit-filter");
+  const form = byId("audit-filter", HTMLFormElement);
   form.oninput = onChange;
   form.onsubmit = (event) => event.preventDefault();
-  const offerTokens = choices(form.elements.token, "Any token");
-  const offerPanes = choices(form.elements.pane, "Any pane");
+  const offerTokens = choices(form.token, "Any token");
+  const offerPanes = choices(form.pane, "Any pane");
 
   return {
     params() {
       const given = [...new FormData(form)].filter(([, value]) => value);
-      const isTime = (name) => form.elements[name].type === "datetime-local";
+      const isTime = (name) => name === "since" || name === "until";
       const spelt = ([name, value]) => [name, isTime(name) ? new Date(value).toJSON() : value];
       return Object.fromEntries(given.map(spelt));
     },

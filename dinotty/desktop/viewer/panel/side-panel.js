@@ -19,7 +19,7 @@ let current;
 export function startSidePanel(view) {
   // Each start gives the function that brings its page up to date.
   const refreshers = { commands: startBlocks(), tokens: startTokens(), audit: startAudit(refresh) };
-  const tabs = byId("pages").querySelectorAll("[role=tab]");
+  const tabs = byId("pages").querySelectorAll("button");
   pages = Object.values(refreshers).map((refresh, index) => ({ refresh, tab: tabs[index] }));
   tabs.forEach((tab, index) => (tab.onclick = () => turnTo(index)));
   arrowKeys(byId("pages"), turnTo);

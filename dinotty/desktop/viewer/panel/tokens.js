@@ -22,8 +22,8 @@ export function startTokens() {
 }
 
 function startForm() {
-  const dialog = byId("token-dialog");
-  const form = byId("token-form");
+  const dialog = byId("token-dialog", HTMLDialogElement);
+  const form = byId("token-form", HTMLFormElement);
   const secret = byId("secret");
   // The selection can move while the dialog is open.
   let pane;

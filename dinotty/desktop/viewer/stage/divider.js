@@ -49,7 +49,7 @@ export function createDivider() {
       setBox(handle, divider.box);
       handle.ariaLabel = `Divider ${divider.split.index + 1}`;
       handle.ariaOrientation = sideBySide() ? "vertical" : "horizontal";
-      handle.ariaValueNow = Math.round(divider.split.ratio * 100);
+      handle.ariaValueNow = (divider.split.ratio * 100).toFixed();
     },
   };
 }

@@ -34,7 +34,9 @@ export function createPaneView({ pane }) {
     element("p", { class: "invitation" }, "Click here to answer"),
   );
   screen.addEventListener("focusin", () => select(pane.pane));
-  frame.onclick = (event) => event.target.closest("button, form") || goTo(pane.pane);
+  frame.onclick = ({ target }) => {
+    if (target instanceof Element && !target.closest("button, form")) goTo(pane.pane);
+  };
   let mirror = null;
 
   return {
@@ -46,7 +48,7 @@ export function createPaneView({ pane }) {
       ownership.update(pane);
       setBox(frame, box);
       frame.ariaLabel = `Pane ${paneName(pane)}`;
-      frame.ariaCurrent = pane === selectedPane();
+      frame.ariaCurrent = String(pane === selectedPane());
       frame.dataset.tone = doing.tone;
       setIcon(symbol, doing.icon);
       setText(name, paneName(pane));

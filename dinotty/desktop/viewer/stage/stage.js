@@ -95,7 +95,7 @@ function showTab(tab) {
   const plans = sizes.map((size) => arrange(tab.layout, room(), cellSize(size)));
   const fitting = plans.findIndex((plan) => plan.fits);
   const [plan, fontSize] = [plans.at(fitting), sizes.at(fitting)];
-  byId("stage").ariaBusy = settling;
+  byId("stage").ariaBusy = String(settling);
   byId("stage").classList.toggle("scrolls", !plan.fits);
   showPanes(tab.panes.map((pane) => ({ pane, box: plan.panes.get(pane.pane), fontSize })));
   showDividers(plan.dividers.map((divider) => ({ ...divider, tab: tab.tab })));

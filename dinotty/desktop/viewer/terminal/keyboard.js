@@ -24,8 +24,9 @@ export function startKeyboard() {
 
   // Before the click is handled, so that a dialog which it opens also returns to the terminal.
   addEventListener("mouseup", ({ target }) => {
-    const selecting = !getSelection().isCollapsed && !target.closest?.("button");
-    if (!selecting && !target.closest?.(TAKES_KEYS)) focusTerminal();
+    if (!(target instanceof Element)) return;
+    const selecting = !getSelection().isCollapsed && !target.closest("button");
+    if (!selecting && !target.closest(TAKES_KEYS)) focusTerminal();
   });
   // A dialog returns the focus to where it was, unless that has left the page.
   const afterDialog = () => document.activeElement === document.body && focusTerminal();

@@ -49,14 +49,15 @@ export class Mirror {
 
   constructor(pane, parent) {
     this.#pane = pane;
-    const terminal = (this.#terminal = new Terminal({
+    const terminal = new Terminal({
       ...pane.size,
       allowProposedApi: true,
       fontFamily: FONT_FAMILY,
       minimumContrastRatio: MINIMUM_CONTRAST,
       scrollback: SCROLLBACK,
       theme: terminalTheme(),
-    }));
+    });
+    this.#terminal = terminal;
     useDaemonWidths(terminal);
     terminal.open(parent);
     enableLinks(terminal);

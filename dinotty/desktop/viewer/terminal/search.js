@@ -4,7 +4,12 @@ import { element, iconButton, setText } from "../page/dom.js";
 import { SearchAddon } from "../vendor/addon-search.js";
 
 // Outlines, which show in both themes. The current match is also selected.
-const DECORATIONS = { matchBorder: "#c98a00", activeMatchBorder: "#e5484d" };
+const DECORATIONS = {
+  matchBorder: "#c98a00",
+  matchOverviewRuler: "#c98a00",
+  activeMatchBorder: "#e5484d",
+  activeMatchColorOverviewRuler: "#e5484d",
+};
 // The most matches that are outlined and counted.
 const MAX_MATCHES = 1000;
 
