@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from types import TracebackType
 
 from dinotty.access.principal import Principal
-from dinotty.errors import DinottyError, Unauthenticated, Unreachable
+from dinotty.errors import Busy, DinottyError, Unauthenticated, Unreachable
 
 
 class Gate:
@@ -27,6 +27,8 @@ class Gate:
         is_live = self._is_live.get(principal.kind)
         if is_live and not is_live(principal):
             raise Unauthenticated("the credential was revoked or has expired")
+        if principal.paused:
+            raise Busy("the person has paused this token, and has to resume it first")
         if switched or principal.kind == "agent":
             self._check_switch()
 

@@ -3,25 +3,24 @@
 import json
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
-from dinotty.access.principal import Capability, Principal
+from dinotty.access.principal import Capability, PaneTables, Principal
 from dinotty.edited_file import read_text
 from dinotty.errors import DinottyError, UnusableFile
 from dinotty.protocol.admin import FORMAT_VERSION, Version
-from dinotty.protocol.ownership import Owner
 from dinotty_platform.files import write_private
 
 # Seconds since 1970, and before the year 9999, after which no date can be written.
 _Moment = Annotated[float, Meta(ge=0, lt=253_370_764_800)]
 
 
-class AgentToken(Struct, forbid_unknown_fields=True):
+class AgentToken(Struct, forbid_unknown_fields=True, omit_defaults=True):
     id: str
     name: str
     sha256: str
@@ -31,14 +30,20 @@ class AgentToken(Struct, forbid_unknown_fields=True):
     expires_at: _Moment | None
     # Its secret is in the vault, under its name.
     stored: bool
+    profile: str | None = None
+    paused: bool = False
+    ask: bool = False
+    allow: list[str] = []
+    secrets: list[str] = []
 
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= time.time()
 
-    def principal(self, owners: Mapping[str, Owner]) -> Principal:
+    def principal(self, panes: PaneTables) -> Principal:
         scopes = {capability: frozenset(panes) for capability, panes in self.scopes.items()}
-        return Principal("agent", self.id, self.name, frozenset(self.capabilities), scopes, owners)
+        held = frozenset(self.capabilities)
+        return Principal("agent", self.id, self.name, held, scopes, self.profile, panes, self)
 
 
 class _Layout(Struct, forbid_unknown_fields=True):

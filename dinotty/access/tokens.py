@@ -11,10 +11,13 @@ import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
 
 from dinotty.access import token_file
 from dinotty.access.digest import digest
-from dinotty.access.principal import Capability, Principal
+from dinotty.access.principal import Capability, PaneTables, Principal
 from dinotty.access.token_file import AgentToken
 from dinotty.access.vault import Vault
 from dinotty.errors import Ambiguous, Busy, DinottyError, LimitReached, NotFound
@@ -44,8 +47,9 @@ class AgentTokens:
         self._changed = asyncio.Event()
         # Revoked or expired, but still in the file.
         self.unsaved: list[AgentToken] = []
-        # The workspace's table of panes' owners, on which the scope "own" depends.
+        # The workspace's tables, on which the scope "own" and a token's profile depend.
         self.owners: Mapping[str, Owner] = {}
+        self.profiles: Mapping[str, str] = {}
         self._adopt(token_file.load(path))
 
     def live(self) -> list[AgentToken]:
@@ -53,10 +57,11 @@ class AgentTokens:
 
     def identify(self, secret: str) -> Principal | None:
         token = self._by_hash.get(digest(secret))
-        if token is None or token.expired:
-            return None
+        return None if token is None or token.expired else self.principal_of(token)
+
+    def principal_of(self, token: AgentToken) -> Principal:
         if token.id not in self._principals:
-            self._principals[token.id] = token.principal(self.owners)
+            self._principals[token.id] = token.principal(PaneTables(self.owners, self.profiles))
         return self._principals[token.id]
 
     def is_live(self, principal: Principal) -> bool:
@@ -85,8 +90,9 @@ class AgentTokens:
         scopes: dict[Capability, list[str]],
         lifetime: float | None,
         store: bool,
+        **terms: Any,
     ) -> tuple[str, AgentToken]:
-        """A new token, with its secret."""
+        """A new token, with its secret. `terms` are further fields of AgentToken."""
         secret = f"{SECRET_PREFIX}{secrets.token_hex(32)}"
         now = time.time()
         token = AgentToken(
@@ -98,10 +104,26 @@ class AgentTokens:
             created_at=now,
             expires_at=None if lifetime is None else now + lifetime,
             stored=store,
+            **terms,
         )
         # A thread cannot be cancelled, so what follows it must not be either.
         await asyncio.shield(self._add_stored(token, secret) if store else self._add(token))
         return secret, token
+
+    async def update(self, token: AgentToken, **terms: Any) -> None:
+        """Change some of a token's `Terms`. That counts once it is on disk."""
+        await asyncio.shield(self._update(token, terms))
+
+    async def pause(self, token: AgentToken) -> None:
+        """It is refused at once, whatever the disk does."""
+        token.paused = True
+        self._announce()
+        try:
+            await self.update(token, paused=True)
+        except DinottyError as error:
+            raise DinottyError(
+                f"the token is paused, but only while this daemon runs: {error}"
+            ) from None
 
     async def revoke(self, token: AgentToken) -> None:
         self.withdraw([token])
@@ -154,6 +176,15 @@ class AgentTokens:
             await self._save([*self._by_id.values(), token])
             # Not the list that was saved: one of those may have been revoked meanwhile.
             self._adopt([*self._by_id.values(), token])
+            self._announce()
+
+    async def _update(self, token: AgentToken, terms: dict[str, Any]) -> None:
+        async with self._writing:
+            changed = replace(token, **terms)
+            await self._save([changed if each is token else each for each in self._by_id.values()])
+            # In place, since the principals of open connections refer to this object.
+            for name, value in terms.items():
+                setattr(token, name, value)
             self._announce()
 
     async def _add_stored(self, token: AgentToken, secret: str) -> None:

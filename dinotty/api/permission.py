@@ -2,8 +2,10 @@
 
 from dinotty.access.principal import Capability, Principal
 from dinotty.access.tokens import AgentTokens
+from dinotty.api.services import Services
 from dinotty.errors import Busy, Forbidden
 from dinotty.pane.pane import Pane
+from dinotty.protocol.ownership import Owner
 from dinotty.workspace import Workspace
 from dinotty_platform.inspection.jobs import jobs_of
 
@@ -18,6 +20,8 @@ def check_panes(
     if not principal.acts_for_token:
         return
     for pane in panes:
+        if not principal.shares_profile(pane.id):
+            raise Forbidden(f"the token uses only panes of the profile {principal.profile!r}")
         if not principal.may(needs, pane.id):
             message = f"the token's {needs} does not cover this pane"
             if principal.covers_own(needs):
@@ -29,6 +33,18 @@ def check_panes(
         if needs is Capability.KILL and (owner is None or owner.id != principal.id) and jobs(pane):
             message = "something is running in this pane, which is not the token's own"
             raise Busy(message, reason="othersJobs")
+
+
+def typists(services: Services, pane: Pane) -> list[Owner]:
+    """The agent tokens whose keys the pane would take now."""
+    tokens = services.tokens
+    able = [
+        Owner(token.id, token.name)
+        for token in tokens.live()
+        if not token.paused and tokens.principal_of(token).may(Capability.WRITE, pane.id)
+    ]
+    is_open = able and not (pane.exited or pane.id in services.workspace.held)
+    return able if is_open and services.settings.current.open_api.enabled else []
 
 
 def disown_ended_tokens(workspace: Workspace, tokens: AgentTokens) -> None:

@@ -47,6 +47,10 @@ class PaneInfo(Session):
     program_status: StatusInfo | None
     owner: Annotated[Owner | None, about("Null if the pane is the person's.")]
     held: Annotated[bool, about("No agent token may type in it or close it.")]
+    profile: Annotated[str | None, about("The profile through which it was started.")]
+    typists: Annotated[
+        list[Owner], about("The agent tokens that can type in it now. Only the operator is told.")
+    ]
 
 
 class PaneArea(Struct):

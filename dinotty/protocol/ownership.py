@@ -11,7 +11,7 @@ OWN = "own"
 
 
 class Owner(Struct, frozen=True):
-    """The token that opened a pane or was given it."""
+    """A token, as a pane's owner or as one that can type in it."""
 
     id: str
     name: str

@@ -3,10 +3,11 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from dinotty.protocol.admin import Enabled
 from dinotty.protocol.base import Request, about
+from dinotty.protocol.profiles import ProfileName
 
 # Ten years. A token that should last longer needs no expiry.
 MAX_LIFETIME = 10 * 365 * 24 * 3600
@@ -29,6 +30,13 @@ _ABOUT_SCOPES = about(
 Name = Annotated[str, about("What the token is called.", min_length=1, max_length=100)]
 Capabilities = Annotated[list[Capability], about("What the token may do.")]
 Scopes = Annotated[dict[Capability, list[str]], _ABOUT_SCOPES]
+Confinement = Annotated[ProfileName | None, about("It opens and uses only panes of this profile.")]
+Ask = Annotated[bool, about("Each command waits for the person, unless `allow` covers it.")]
+_Entries = list[Annotated[str, Meta(pattern=r"\S", max_length=1000)]]
+Allow = Annotated[
+    _Entries, about("The first words of commands that need no consent.", max_length=1000)
+]
+SecretNames = Annotated[_Entries, about("The secrets that it may use, by name.", max_length=1000)]
 
 
 class TokenInfo(Struct):
@@ -44,6 +52,11 @@ class TokenInfo(Struct):
     stored_in: Annotated[
         Literal["keyring", "file"] | None, about("Where: a file stands in for a missing keyring.")
     ]
+    profile: Confinement
+    paused: Annotated[bool, about("Its calls are refused until it is resumed.")]
+    ask: Ask
+    allow: Allow
+    secrets: SecretNames
 
 
 class CreateToken(Request, kw_only=True):
@@ -54,6 +67,10 @@ class CreateToken(Request, kw_only=True):
     ) = None
     scopes: Annotated[dict[Capability, list[str] | Literal["own"]], _ABOUT_SCOPES] | None = None
     store: Annotated[bool, about("Keep the secret, under the name.")] = False
+    profile: Confinement = None
+    ask: Ask = False
+    allow: Allow = []
+    secrets: SecretNames = []
 
 
 class NewToken(Struct):
@@ -69,8 +86,14 @@ class Tokens(Struct):
     tokens: list[TokenInfo]
 
 
-class RevokeToken(Request, kw_only=True):
+class OnToken(Request, kw_only=True):
     token_id: Annotated[str, about("A token's id, name or id suffix.")]
+
+
+class UpdateToken(OnToken, kw_only=True):
+    ask: Ask | None = None
+    allow: Allow | None = None
+    secrets: SecretNames | None = None
 
 
 class StoredToken(Request, kw_only=True):

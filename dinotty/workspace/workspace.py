@@ -54,6 +54,8 @@ class Workspace:
         # By pane id. A pane with no owner is the person's, and a held one is closed to all tokens.
         self.owners: dict[str, Owner] = {}
         self.held: set[str] = set()
+        # By pane id, the name of the profile through which it was started.
+        self.profiles: dict[str, str] = {}
         # What programs are told of the theme.
         self._colours = Colours()
         self.events = Events()

@@ -6,6 +6,7 @@ from typing import Literal
 
 from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call, Route, method
+from dinotty.api.permission import typists
 from dinotty.api.sampling import Sample, Sampler, look_at
 from dinotty.api.shapes import input_wanted, size_of, status_info
 from dinotty.pane.events import Event
@@ -77,6 +78,8 @@ def _pane_info(call: Call, tab: Tab, pane: Pane, sample_of: _SampleOf = look_at)
         program_status=status_info(pane.terminal.program_status) if text else None,
         owner=call.workspace.owners.get(pane.id),
         held=pane.id in call.workspace.held,
+        profile=call.workspace.profiles.get(pane.id),
+        typists=typists(call.services, pane) if call.principal.is_operator else [],
     )
 
 
@@ -149,6 +152,7 @@ async def watch_workspace(call: Call, request: Watch) -> AsyncIterator[Tree]:
     if request.gui:
         events.publish(Event(Kind.CLIENT_ATTACHED))
         call.cleanup.callback(lambda: events.publish(Event(Kind.CLIENT_DETACHED)))
+    call.cleanup.enter_context(call.services.access_changes.heard_by(events.changed.fire))
     return _trees(call)
 
 

@@ -1,10 +1,12 @@
 """The person's methods for deciding who may use a pane."""
 
-from dinotty.access.principal import Capability
+from dinotty.access.principal import Capability, PaneTables
+from dinotty.access.token_file import AgentToken
 from dinotty.api.declaration import Call, Route, method
 from dinotty.api.permission import jobs
+from dinotty.errors import InvalidRequest
 from dinotty.protocol.base import Done, OnPane
-from dinotty.protocol.ownership import Give, Jobs, Owner
+from dinotty.protocol.ownership import OWN, Give, Jobs, Owner
 
 _PANE = "/api/sessions/{pane_id}"
 
@@ -18,9 +20,21 @@ _PANE = "/api/sessions/{pane_id}"
 async def give(call: Call, request: Give) -> Done:
     """Make a pane an agent token's own, and release it if it is held."""
     token = call.services.tokens.find(request.token_id)
-    call.workspace.set_owner(call.pane, Owner(token.id, token.name))
+    owner = Owner(token.id, token.name)
+    _check_gift(token, PaneTables({call.pane.id: owner}, call.workspace.profiles), call.pane.id)
+    call.workspace.set_owner(call.pane, owner)
     call.workspace.set_held(call.pane, held=False)
     return Done()
+
+
+def _check_gift(token: AgentToken, if_given: PaneTables, pane_id: str) -> None:
+    """A token is never named as the owner of a pane that it can neither drive nor newly read."""
+    principal = token.principal(if_given)
+    if not principal.shares_profile(pane_id):
+        raise InvalidRequest(f"{token.name!r} uses only panes of the profile {token.profile!r}")
+    gains = any(OWN in scope for scope in token.scopes.values())
+    if not (gains or principal.may(Capability.WRITE, pane_id)):
+        raise InvalidRequest(f"{token.name!r} could not type in this pane, even as its owner")
 
 
 @method(

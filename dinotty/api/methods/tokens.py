@@ -13,14 +13,16 @@ from dinotty.protocol.tokens import (
     Access,
     CreateToken,
     NewToken,
-    RevokeToken,
+    OnToken,
     Secret,
     StoredToken,
     TokenInfo,
     Tokens,
+    UpdateToken,
 )
 from dinotty_platform.secrets import Location
 
+_PAUSE = "/api/tokens/{token_id}/pause"
 _PANE_ID = re.compile(r"pane:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -39,6 +41,11 @@ def _info(token: AgentToken, stored_in: Location | None) -> TokenInfo:
         expires_at=None if token.expires_at is None else timestamp(token.expires_at),
         stored=token.stored,
         stored_in=stored_in,
+        profile=token.profile,
+        paused=token.paused,
+        ask=token.ask,
+        allow=token.allow,
+        secrets=token.secrets,
     )
 
 
@@ -62,7 +69,15 @@ async def create_token(call: Call, request: CreateToken) -> NewToken:
         scopes[capability] = [_pane_id(call, target) for target in listed]
     capabilities = list(dict.fromkeys(request.capabilities))
     secret, token = await call.services.tokens.create(
-        request.name, capabilities, scopes, request.expires_in, request.store
+        request.name,
+        capabilities,
+        scopes,
+        request.expires_in,
+        request.store,
+        profile=request.profile,
+        ask=request.ask,
+        allow=request.allow,
+        secrets=request.secrets,
     )
     return NewToken(secret, *_infos(call, [token]))
 
@@ -80,8 +95,42 @@ async def list_tokens(call: Call, request: Request) -> Tokens:
     return Tokens(_infos(call, call.services.tokens.live()))
 
 
+@method(
+    "token.update",
+    None,
+    Route("PUT", "/api/tokens/{token_id}"),
+    example={"token": "build", "allow": ["git status", "npm test"]},
+)
+async def update_token(call: Call, request: UpdateToken) -> TokenInfo:
+    """Change what an agent token needs consent for, and which secrets it may use.
+
+    A list replaces the earlier one, and what is left out stays.
+    """
+    token = call.services.tokens.find(request.token_id)
+    terms = {"ask": request.ask, "allow": request.allow, "secrets": request.secrets}
+    given = {name: value for name, value in terms.items() if value is not None}
+    await call.services.tokens.update(token, **given)
+    return _infos(call, [token])[0]
+
+
+@method("token.pause", None, Route("PUT", _PAUSE), example={"token": "build"})
+async def pause_token(call: Call, request: OnToken) -> Done:
+    """Refuse an agent token's calls in every pane. Its waits and queued runs end at once."""
+    tokens = call.services.tokens
+    await tokens.pause(tokens.find(request.token_id))
+    return Done()
+
+
+@method("token.resume", None, Route("DELETE", _PAUSE), example={"token": "build"})
+async def resume_token(call: Call, request: OnToken) -> Done:
+    """End an agent token's pause."""
+    tokens = call.services.tokens
+    await tokens.update(tokens.find(request.token_id), paused=False)
+    return Done()
+
+
 @method("token.revoke", None, Route("DELETE", "/api/tokens/{token_id}"), example={"token": "build"})
-async def revoke_token(call: Call, request: RevokeToken) -> Done:
+async def revoke_token(call: Call, request: OnToken) -> Done:
     """Revoke an agent token. Its connections and waits end at once."""
     tokens = call.services.tokens
     await tokens.revoke(tokens.find(request.token_id))

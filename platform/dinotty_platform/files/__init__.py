@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,12 +11,17 @@ from pathlib import Path
 
 if sys.platform == "win32":
     from dinotty_platform.files import windows as system
+
+    _DISTRUSTING = os.O_BINARY
 else:
     from dinotty_platform.files import posix as system
+
+    _DISTRUSTING = os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
 FOLDER_LOCK = "daemon.lock"
 # More than the files that a shell makes in its pane's folder as it starts.
 _REMOVAL_TRIES = 10
+_MAX_READ = 16 * 1024 * 1024
 
 
 def make_private_folder(path: Path) -> None:
@@ -52,6 +58,30 @@ def write_private(path: Path, data: bytes) -> None:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def open_regular(path: str | Path, flags: int) -> int:
+    """Open a file in a folder that a sandboxed shell can change, and so has to be distrusted.
+
+    Raises OSError for a symbolic link, a hard link, a FIFO or anything else but a plain file.
+    """
+    descriptor = os.open(path, flags & ~os.O_TRUNC | _DISTRUSTING, 0o600)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+            raise OSError(errno.EPERM, "Not a plain file", str(path))
+        if flags & os.O_TRUNC and status.st_size:
+            os.ftruncate(descriptor, 0)
+    except OSError:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+def read_regular(path: str | Path) -> bytes:
+    """The content of a file that `open_regular` accepts, cut off at 16 MiB."""
+    with open(open_regular(path, os.O_RDONLY), "rb") as file:
+        return file.read(min(os.fstat(file.fileno()).st_size, _MAX_READ))
 
 
 def open_private_log(path: Path) -> int:
