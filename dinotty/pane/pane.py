@@ -15,7 +15,6 @@ from dinotty.errors import Busy, DinottyError, LimitReached
 from dinotty.history.blocks import Actor, Block
 from dinotty.history.segments import Cursor, History
 from dinotty.pane.checkpoints import Checkpoints
-from dinotty.pane.deadline_timer import DeadlineTimer
 from dinotty.pane.events import Event, Events
 from dinotty.pane.flow import Flow
 from dinotty.pane.machine import contexts, effects, events, step
@@ -88,7 +87,7 @@ class Pane:
         # It was taken over from an earlier daemon, and so knows which runs that one began.
         self.is_adopted = False
         self._bus = bus
-        self._timer = DeadlineTimer(self._on_timer)
+        self._timer: asyncio.TimerHandle | None = None
         self._line_was_ended = True
         # It takes no more events, and records no checkpoint.
         self.is_frozen = False
@@ -159,7 +158,7 @@ class Pane:
         self._line_was_ended = True
         self.checkpoints.note_change()
         if check := self.state.idle_check:
-            self._timer.set(check.delay)
+            self._set_timer(check.delay)
         self.prompts.look_again()
         self.on_output(unseen)
         self.checkpoints.record()
@@ -180,8 +179,7 @@ class Pane:
             return
         earlier = self.state
         self.state, asked = step(earlier, event)
-        # A shell draws its prompt again as it takes a run.
-        if self.state is earlier and not asked and isinstance(event, events.MarkSeen):
+        if self.state is earlier and not asked:
             return
         for effect in asked:
             self._apply(effect, event)
@@ -278,7 +276,7 @@ class Pane:
                 if recording is effects.Recording.HANDOVER:
                     self._line_was_ended = False
             case effects.SetTimer(delay):
-                self._timer.set(delay)
+                self._set_timer(delay)
             case effects.OpenBlock(number, text, actor):
                 block = Block(text or self.recorder.echoed_command(), self.cwd, actor)
                 self.recorder.add(number, block, self.own_runner)
@@ -325,6 +323,12 @@ class Pane:
             self.history.note_input(keys.decode(errors="replace"))
         for runner in filter(None, (self.own_runner, self.inner_runner)):
             runner.on_keys(keys)
+
+    def _set_timer(self, delay: float | None) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if delay is not None:
+            self._timer = asyncio.get_running_loop().call_later(delay, self._on_timer)
 
     def _on_timer(self) -> None:
         activity = shell_activity(self.tty, self.state.pid)

@@ -39,12 +39,6 @@ async def outcome(pane: Pane, block: Block, deadline: float | None, stops: Stops
     loop = asyncio.get_running_loop()
     signal = pane.active if stops.pattern else pane.changed
     search = None
-
-    def may_stop() -> bool:
-        """Spares most runs a wake-up at each mark before their last."""
-        is_watching = stops.pattern is not None or stops.input or stops.prompt
-        return is_watching or block.ended or len(pane.state.shells) > 1
-
     while True:
         # Judged before the search, so that all the output up to that moment is searched first.
         seen, stop = signal.count, _stop(pane, block, stops)
@@ -66,7 +60,7 @@ async def outcome(pane: Pane, block: Block, deadline: float | None, stops: Stops
             pauses = [] if deadline is None else [deadline - loop.time()]
             if stops.input or stops.prompt:
                 pauses.append(LOOK_INTERVAL)
-            await signal.wait(max(min(pauses), 0) if pauses else None, may_stop)
+            await signal.wait(max(min(pauses), 0) if pauses else None)
 
 
 def _stop(pane: Pane, block: Block, stops: Stops) -> Stop | None:

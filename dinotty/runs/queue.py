@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -64,9 +64,8 @@ async def start(pane: Pane, request: RunRequest, deadline: float | None, turn: E
     expected = pane.state.expectation
     has_turn = False
     while True:
-        is_free = pane.state.ready and not pane.run_lock.locked() and not _typing_pause(pane)
         try:
-            async with nullcontext() if is_free else asyncio.timeout_at(deadline):
+            async with asyncio.timeout_at(deadline):
                 if not has_turn:
                     has_turn = await pane.run_lock.acquire()
                     turn.callback(pane.run_lock.release)
@@ -83,8 +82,7 @@ def report_context(pane: Pane, caller: Actor) -> Context | None:
     """A reply names the pane's context. Returns the one that was expected, if that has ended."""
     state = pane.state
     ended = contexts.ended_context(state, state.expectation)
-    if state.expectation or state.restart_is_unreported or len(state.shells) > 1:
-        pane.dispatch(ContextReported(caller))
+    pane.dispatch(ContextReported(caller))
     return ended
 
 

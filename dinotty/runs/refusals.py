@@ -1,10 +1,10 @@
 """Says why a pane cannot take a run."""
 
+from dinotty.detection.input_watch import Wanted
 from dinotty.history.blocks import PERSON
 from dinotty.pane.machine.state import Phase
 from dinotty.pane.pane import Pane
 from dinotty.protocol.runs import Context
-from dinotty_platform.inspection import Reader
 
 # Enough of a command to recognise it in a message.
 _SHOWN = 200
@@ -18,11 +18,11 @@ def obstacle(pane: Pane, *, may_read: bool) -> str:
         command = repr(block.command[:_SHOWN]) if may_read else "another command"
         busy = f"the pane is busy running {command} ({block.id})"
         if may_read and (wanted := pane.input_wanted()):
-            return f"{busy}, which waits for input at {wanted.prompt[-_SHOWN:]!r}"
+            return f"{busy}, which waits for input{_place(pane, wanted)}"
         return busy
     if state.own.phase is Phase.CONTINUING:
         return "the pane is busy: a person has entered part of a command"
-    name = _program_in_the_way(pane) if may_read else None
+    name = pane.input_watch.program() if may_read else None
     if state.own.phase is Phase.UNMARKED:
         return f"the pane is busy: {name or pane.program} is not at a prompt"
     if name and name != state.program:
@@ -36,10 +36,10 @@ def stuck_startup(pane: Pane, *, may_read: bool) -> str:
     """For a shell whose start-up files wait for input, so that it never comes to a prompt."""
     wanted = pane.input_wanted()
     if wanted and not pane.terminal.alternate:
-        question = f" at {wanted.prompt[-_SHOWN:]!r}" if may_read else ""
+        question = _place(pane, wanted) if may_read else ""
         cause, cure = f"wait for an answer{question}", "Answer it in the pane, or skip it"
     else:
-        name = (_program_in_the_way(pane) if may_read else None) or "another program"
+        name = (pane.input_watch.program() if may_read else None) or "another program"
         cause, cure = f"have started {name}, which takes no runs", "Skip that"
     return (
         f"the shell has no prompt: its start-up files {cause}. "
@@ -54,8 +54,8 @@ def ended(context: Context, now: Context) -> str:
     )
 
 
-def _program_in_the_way(pane: Pane) -> str | None:
-    inspector = pane.tty.inspector
-    reader = inspector.reader()
-    program = reader.program if isinstance(reader, Reader) else inspector.foreground()
-    return program.name if program else None
+def _place(pane: Pane, wanted: Wanted) -> str:
+    """Where the input is wanted. An editor's cursor line, or an empty one, would say nothing."""
+    if pane.terminal.alternate:
+        return f" in {pane.input_watch.program() or 'a full-screen program'}"
+    return f" at {wanted.prompt[-_SHOWN:]!r}" if wanted.prompt.strip() else ""
