@@ -58,6 +58,8 @@ class Pane:
         # The shell as it was asked for; None for the default one, and for any other program.
         self.requested_shell: str | None = None
         self.label: str | None = None
+        # The name of the profile that it was started with.
+        self.profile: str | None = None
         self.title = ""
         self.exit_code: int | None = None
         self.state = State(shell_type(program))
