@@ -48,6 +48,7 @@ def outcome(result: Json, changes: Json, errors: list[Json]) -> types.CallToolRe
     return reply(
         _outcome_text(result, errors),
         exit_code=exit_code if method in _ENDED or exit_code != -1 else None,
+        program_exit_code=result.get("program_exit_code"),
         method=None if method == "shell_integration" else method,
         block_id=short(result.get("block_id", "")),
         duration=result["duration"] if result.get("duration", 0) >= _SLOW else None,

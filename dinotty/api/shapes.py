@@ -69,4 +69,5 @@ def block_info(pane_id: str, block: Block, *, text: bool = True) -> BlockInfo:
         block.actor.name,
         "token" if block.actor.token_id else "person" if block.actor == PERSON else "operator",
         block.method,
+        block.program_exit_code or UNSET,
     )

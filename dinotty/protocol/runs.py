@@ -15,7 +15,7 @@ from dinotty.protocol.base import (
     Timeout,
     about,
 )
-from dinotty.protocol.blocks import BlockInfo, InputWanted
+from dinotty.protocol.blocks import BlockInfo, InputWanted, ProgramExitCode
 
 ExitCode = Annotated[int, about("The command's status, or -1 when it is not known.")]
 MaxOutput = Annotated[
@@ -144,6 +144,7 @@ InvalidUtf8 = Annotated[
 class Details(Struct, kw_only=True):
     """The fields of an outcome that are there only where they apply."""
 
+    program_exit_code: ProgramExitCode = UNSET
     ended_context: EndedContext = UNSET
     shell_restarted: ShellRestarted = UNSET
     omitted: Omission | UnsetType = UNSET

@@ -162,4 +162,6 @@ def _open_api_event(services: Services, principal: Principal, event: Event) -> d
         "truncated": excerpt is None or excerpt.gap is not None,
         "method": info.method,
     }
+    if info.program_exit_code:
+        data["program_exit_code"] = info.program_exit_code
     return {"event": "command_finished", "data": data}
