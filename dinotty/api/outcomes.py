@@ -56,6 +56,7 @@ async def outcome_of(
     report_context(call, block, outcome)
     if block.captures:
         _add_captures(outcome, block.captures, max_output, block.encoding)
+    outcome.program_exit_code = block.program_exit_code or UNSET
     outcome.invalid_utf8 = block.invalid_utf8 or UNSET
     describe_stop(stop, outcome)
     end = None if block.ended or block.output is None else block.output.end()

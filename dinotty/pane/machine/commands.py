@@ -78,10 +78,11 @@ def end_running(
     status: int | None,
     method: BlockMethod | None = None,
     jobs: str | None = None,
+    program_exit_code: int | None = None,
 ) -> None:
     if command := t.shell(depth).running:
         t.update_shell(depth, phase=Phase.UNMARKED, running=None)
-        t.emit(EndBlock(command.number, status, "finished", method, jobs))
+        t.emit(EndBlock(command.number, status, "finished", method, jobs, program_exit_code))
 
 
 def drop_staged(t: Transition, depth: int, method: BlockMethod | None = None) -> None:

@@ -36,6 +36,7 @@ class EndBlock(Effect, frozen=True):
     # Set where a prompt, and no mark, showed the end.
     method: BlockMethod | None = None
     jobs: str | None = None
+    program_exit_code: int | None = None
 
 
 class Recording(Enum):

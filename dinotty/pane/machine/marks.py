@@ -10,7 +10,7 @@ from dinotty.pane.machine.events import FolderReported, MarkSeen
 from dinotty.pane.machine.state import Command, Line, Phase, Probe
 from dinotty.pane.machine.transition import OWN, Transition
 from dinotty.terminal import Mark
-from dinotty_platform.shells.base import ABORTED_FIELD, RUN_FIELD, SECRET_FIELD
+from dinotty_platform.shells.base import ABORTED_FIELD, PROGRAM_FIELD, RUN_FIELD, SECRET_FIELD
 from dinotty_platform.shells.typed import PROBE_FIELD, Dialect
 
 # Above this a status names a signal.
@@ -114,7 +114,9 @@ def _end_own_command(t: Transition, status: int | None, mark: Mark) -> None:
     if cwd := mark.fields.get("cwd"):
         report_folder(t, FolderReported(cwd))
     t.emit(Record(Recording.NOTHING))
-    commands.end_running(t, OWN, status, jobs=mark.fields.get("jobs"))
+    program = None if status is None else mark.fields.get(PROGRAM_FIELD)
+    code = int(program) if program else None
+    commands.end_running(t, OWN, status, jobs=mark.fields.get("jobs"), program_exit_code=code)
     if _names(mark, t.state.own.staged):
         _end_run_without_output(t, OWN)
     elif t.state.own.staged:
