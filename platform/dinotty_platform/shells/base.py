@@ -10,6 +10,7 @@ characters are percent-encoded, and other text is UTF-8. Every mark has the fiel
     D;STATUS   Output has ended; `cwd=PATH` is the shell's folder. STATUS is left out if unknown.
                A run's D has `run=N` too. On its C and D, `jobs=` may describe background jobs.
                `aborted=1` says that an error or Ctrl+C has kept the run from reaching its end.
+               `program=N` is the code with which the last program failed, if STATUS differs.
     Q          The shell asks for the part of the current run that `step=` names. Without the
                secret it marks a prompt in mid-run, where the shell may have given the run up.
 
@@ -28,6 +29,7 @@ from dinotty_platform.pty.base import Launch
 SECRET_FIELD = "dinotty"
 RUN_FIELD = "run"
 ABORTED_FIELD = "aborted"
+PROGRAM_FIELD = "program"
 
 # Gives the start and the end of each notice in a text, in order.
 NoticeFinder = Callable[[str], list[tuple[int, int]]]
