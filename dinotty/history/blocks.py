@@ -55,6 +55,8 @@ class Block:
     run_id: str | None = None
     # How often a crash has taken its output so far. Positions count afresh after each.
     crashes: int = 0
+    # The code with which its last program failed, if PowerShell gave the command another status.
+    program_exit_code: int | None = None
     # Its place among the segments of the pane's history, once it has begun.
     segment: int = -1
     _began: float = field(default_factory=time.monotonic)
@@ -115,6 +117,7 @@ class Block:
             self.shell_restarted,
             self.run_id,
             self.crashes,
+            self.program_exit_code,
         )
 
     def save(self, transcripts: Transcripts) -> SavedBlock:
@@ -146,6 +149,7 @@ class Block:
             shell_restarted=saved.shell_restarted,
             run_id=saved.run_id,
             crashes=saved.crashes,
+            program_exit_code=saved.program_exit_code,
             segment=saved.segment,
             _began=saved.began,
             _ended=saved.ended,

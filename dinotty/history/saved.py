@@ -55,6 +55,7 @@ class SavedBlock(Struct, omit_defaults=True):
     shell_restarted: bool = False
     run_id: str | None = None
     crashes: int = 0
+    program_exit_code: int | None = None
     # The rest is only there with the transcripts, which these numbers name.
     segment: int = -1
     prompt: int | None = None

@@ -77,6 +77,7 @@ class Recorder:
         if piped:
             piped.end()
         block.method = effect.method or block.method
+        block.program_exit_code = effect.program_exit_code
         block.end(effect.exit_code, effect.state)
         if block.output is not None:
             block.output.close()

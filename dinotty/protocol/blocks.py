@@ -11,6 +11,11 @@ BlockState = Literal["pending", "running", "finished", "superseded"]
 
 InputKind = Literal["line", "secret", "keys"]
 
+ProgramExitCode = Annotated[
+    int | UnsetType,
+    about("In PowerShell, the code with which the last program failed, if `exit_code` differs."),
+]
+
 
 class InputWanted(Struct):
     """The input that a command is waiting for."""
@@ -37,6 +42,7 @@ class BlockInfo(Struct):
         Literal["person", "operator", "token"], about("A token can have any name.")
     ]
     method: BlockMethod
+    program_exit_code: ProgramExitCode = UNSET
 
 
 class ListBlocks(OnPane, kw_only=True):
