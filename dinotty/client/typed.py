@@ -86,6 +86,7 @@ class AsyncPane(_PaneMethods, Awaiting):
 class _ClientMethods:
     open_pane = _Opener("tab.create", tabs.CreateTab, tabs.NewTab)
     list = Unary("workspace.list", overview.ListWorkspace, overview.Tree)
+    wait_for_any = Unary("workspace.wait", output.WaitForAny, output.AnyWaited)
     events = Streaming("events.subscribe", events.Subscribe, events.Notification)
 
     def __init__(

@@ -1,15 +1,13 @@
 """A command's output as every interface reads it: its transcript, less the shell's job notices."""
 
 from collections.abc import Iterable
-from itertools import zip_longest
 from typing import NamedTuple
 
+from dinotty.history.redraws import Redraws
 from dinotty.terminal import MAX_OUTPUT, Excerpt, Piece, Position, Steps, Transcript, finish
 from dinotty_platform.shells.base import NoticeFinder
 
 START = Position(0, 0)
-# Characters before a bookmark that are watched: more than the largest screen holds.
-_REDRAWABLE = 1024 * 1024
 # Characters that one step of a long read takes.
 _STEP = 64 * 1024
 
@@ -27,6 +25,7 @@ class Output:
 
     def __init__(self, transcript: Transcript, notices: Iterable[Notice] = ()) -> None:
         self.transcript = transcript
+        self.redraws = Redraws()
         self._finder: NoticeFinder | None = None
         self._notices = list(notices)
         self._searched = START
@@ -53,6 +52,12 @@ class Output:
     def end(self) -> Position:
         self._find_notices()
         return self._visible(self.transcript.end())
+
+    def note_redraws(self) -> Redraws:
+        """Call this whenever a reader is given text that may still change."""
+        self._find_notices()
+        self.redraws.compare(self.read, self._visible(self.transcript.settled()))
+        return self.redraws
 
     def read(self, start: Position, limit: int, lines: int | None = None) -> Piece:
         """Plain text from `start`, or from the first place after it that is still held."""
@@ -165,27 +170,3 @@ class Output:
                 if found:
                     lines[first : last + 1] = [before + rest + lines[last]]
         return "\n".join(lines)
-
-
-class Bookmark:
-    """A place in an output, which moves back if the text before it is redrawn, as a menu's is."""
-
-    def __init__(self, output: Output, start: Position, rows: int) -> None:
-        """A program can redraw no more than `rows` lines."""
-        self.start = start
-        self._output = output
-        piece = output.read(Position(max(start.line - rows, 0), 0), _REDRAWABLE, rows + 1)
-        self._origin = piece.start
-        self._lines = piece.text.split("\n")[: max(start.line - piece.start.line + 1, 0)]
-        if piece.end >= start and self._lines:
-            self._lines[-1] = self._lines[-1][: start.column]
-
-    def resume(self) -> Position:
-        """The start of the first line that is not as it was, or else the place itself."""
-        now = self._output.read(self._origin, _REDRAWABLE, len(self._lines)).text.split("\n")
-        for line, (old, new) in enumerate(zip_longest(self._lines, now), self._origin.line):
-            if old is None:
-                break
-            if new is None or not (new.startswith(old) if line == self.start.line else new == old):
-                return Position(line, 0)
-        return self.start

@@ -1,6 +1,6 @@
 """A pane's history: its blocks and the segments of output that cursors read, within a budget."""
 
-import zlib
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,41 +8,69 @@ from typing import NamedTuple
 
 from dinotty.history.blocks import Block
 from dinotty.history.output import START, Output
+from dinotty.history.redraws import REDRAWABLE, Redraws
 from dinotty.history.saved import SavedHistory, SavedSegment, Transcripts
-from dinotty.terminal import MAX_OUTPUT, Position, Terminal, Transcript
+from dinotty.terminal import MAX_OUTPUT, Piece, Position, Terminal, Transcript
 
 # What a pane keeps besides its latest block, which is always held whole.
 BUDGET = 8 * 1024 * 1024
 # Output at an idle prompt comes from background jobs, and may never end.
 _IDLE_LIMIT = 1024 * 1024
-# A cursor notices when this much of its line, or of the one above, has been redrawn.
-_CHECKED = 1024
-_CHECKSUMS = 2**24
 # Of input that may be echoed: the latest so many pieces, and so much of each.
 _REMEMBERED_INPUTS = 64
 _INPUT_CHARACTERS = 64 * 1024
 _INPUT_LINES = 1000
-# Bytes that Python takes for a string, besides its characters.
+# Bytes that Python takes for a string and for a segment, besides their characters.
 _STRING_OVERHEAD = 64
+_SEGMENT_OVERHEAD = 1024
+# A position past the end of any output. A reader there has been told that the command has ended.
+PAST_END = Position(10**12, 0)
+# Characters at the end of a block's id by which a cursor names it.
+_BLOCK_TAG = 8
+_NUMBER = "([0-9]{1,18})"
+_PLACE = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}"
+_CURSOR = re.compile(rf"{_NUMBER}\.{_PLACE}(q?)(?:_([0-9a-f]{{{_BLOCK_TAG}}})\.{_PLACE})?")
 
 
 class Cursor(NamedTuple):
-    """A place in a pane's output. `check` is a checksum of the text just before it."""
+    """How much of a pane's output a reader has had."""
 
     segment: int
     position: Position = START
-    check: int = 0
+    # It has had the segment's redrawn lines up to this number. See `Redraws`.
+    redraws: int = 0
+    # It has been told that the command waits for input here.
+    asked: bool = False
+    # The same for a run in a nested shell or REPL, which has no segment: its tag and its place.
+    inner: tuple[str, Position, int] | None = None
 
     def __str__(self) -> str:
-        return f"{self.segment}.{self.position.line}.{self.position.column}.{self.check}"
+        text = f"{self.segment}.{_place_text(self.position, self.redraws)}{'q' * self.asked}"
+        return f"{text}_{self.inner[0]}.{_place_text(*self.inner[1:])}" if self.inner else text
 
     @classmethod
     def parse(cls, text: str) -> "Cursor | None":
-        parts = text.split(".")
-        if len(parts) != 4 or not all(part.isdecimal() and len(part) < 19 for part in parts):
+        if not (found := _CURSOR.fullmatch(text)):
             return None
-        segment, line, column, check = map(int, parts)
-        return cls(segment, Position(line, column), check)
+        inner = (found[6], *_place(*found.group(7, 8, 9))) if found[6] else None
+        return cls(int(found[1]), *_place(*found.group(2, 3, 4)), bool(found[5]), inner)
+
+
+def _place_text(position: Position, redraws: int) -> str:
+    return f"{position.line}.{position.column}.{redraws}"
+
+
+def _place(line: str, column: str, redraws: str) -> tuple[Position, int]:
+    return Position(int(line), int(column)), int(redraws)
+
+
+class Unread(NamedTuple):
+    """What a reader has yet to be given of a segment, in order."""
+
+    # Lines that it has had and that have changed since, each with the cursor after it.
+    redrawn: list[tuple[Piece, Cursor]]
+    # Then all the text from here on.
+    rest: Cursor
 
 
 @dataclass(eq=False)
@@ -57,43 +85,26 @@ class Segment:
     # Where input was given to the running program, and its lines, which may have been echoed.
     inputs: deque[tuple[Position, list[str]]] | None = None
 
-    def cursor_at(self, position: Position) -> Cursor:
-        above, own = self._checksums(position)
-        return Cursor(self.number, position, above * _CHECKSUMS + own)
+    def end(self) -> Cursor:
+        return Cursor(self.number, self.output.end(), self.output.note_redraws().count)
 
-    def resume_at(self, cursor: Cursor) -> Position:
-        """Where to read on from: further back if the text before the cursor has been redrawn."""
+    def unread(self, cursor: Cursor) -> Unread:
+        redraws = self.output.note_redraws()
         if cursor.segment != self.number:
-            return START
-        position = cursor.position
-        above, own = self._checksums(position)
-        if above != cursor.check // _CHECKSUMS and self._holds(_line_above(position)):
-            return Position(max(position.line - self.terminal.rows, 0), 0)
-        return position if own == cursor.check % _CHECKSUMS else _checked_from(position)
-
-    def _holds(self, position: Position) -> bool:
-        """Whether the text there has not given way to the transcript's limit."""
-        return self.output.read(position, 1).start <= position
-
-    def _checksums(self, position: Position) -> tuple[int, int]:
-        """Of the line above, and of the position's own line before it."""
-        start = _checked_from(position)
-        return (
-            self._checksum(_line_above(position), _CHECKED if position.line else 0),
-            self._checksum(start, position.column - start.column),
-        )
-
-    def _checksum(self, start: Position, length: int) -> int:
-        text = self.output.read(start, length, 1).text if length else ""
-        return zlib.crc32(text.encode()) % _CHECKSUMS
-
-
-def _line_above(position: Position) -> Position:
-    return Position(max(position.line - 1, 0), 0)
-
-
-def _checked_from(position: Position) -> Position:
-    return Position(position.line, max(position.column - _CHECKED, 0))
+            return Unread([], Cursor(self.number, START, redraws.count))
+        changed = redraws.since(cursor.redraws) if cursor.position != PAST_END else {}
+        position = min(cursor.position, self.output.end())
+        if position.line in changed:
+            position = Position(position.line, 0)
+        redrawn = [
+            (
+                self.output.read(Position(line, 0), REDRAWABLE, 1),
+                Cursor(self.number, position, number),
+            )
+            for line, number in changed.items()
+            if line < position.line
+        ]
+        return Unread(redrawn, Cursor(self.number, position, redraws.count))
 
 
 def _fit_to_budget(output: Output) -> None:
@@ -115,6 +126,8 @@ class History:
         self.last_ended: Block | None = None
         # Segments before this one have given way to the budget.
         self.first_held = 0
+        # By principal id: the cursor of its latest reply that had output.
+        self.places: dict[str, Cursor] = {}
         self._terminal = terminal
         self._open: Segment | None = None
         # Segments have odd numbers, which leaves the even ones for the places between them.
@@ -148,7 +161,7 @@ class History:
         for _, lines in segment.inputs or ():
             size += sum(map(len, lines)) + len(lines) * _STRING_OVERHEAD
         if size:
-            self._keep(segment, size + _CHECKED)
+            self._keep(segment, size + _SEGMENT_OVERHEAD)
 
     def note_input(self, text: str) -> None:
         """Remember what the running program was given, so that a wait can pass over its echo."""
@@ -170,13 +183,25 @@ class History:
 
     def cursor(self) -> Cursor:
         """The present end of the output."""
-        if self._open is None:
-            return Cursor(self._latest + 1)
-        return self._open.cursor_at(self._open.output.end())
+        cursor = self._open.end() if self._open else Cursor(self._latest + 1)
+        return self._with_inner(cursor, self.latest) if self.latest else cursor
 
     def cursor_after(self, block: Block) -> Cursor:
         """The end of a block's output so far. What came later is yet to be read."""
-        return Cursor(block.segment + 1) if block.ended and block.segment >= 0 else self.cursor()
+        if block.ended and block.segment >= 0:
+            return Cursor(block.segment + 1)
+        return self._with_inner(self.cursor(), block)
+
+    def _with_inner(self, cursor: Cursor, block: Block) -> Cursor:
+        if block.segment >= 0 or block.output is None:
+            return cursor
+        end = Cursor(-1, PAST_END) if block.ended else self.segment_of(block).end()
+        return cursor._replace(inner=(block.id[-_BLOCK_TAG:], end.position, end.redraws))
+
+    @property
+    def latest(self) -> Block | None:
+        """The block that was added last."""
+        return next(reversed(self.blocks.values()), None)
 
     def segment_of(self, block: Block) -> Segment:
         """That of a block that has begun. A run in a nested shell has none among the pane's."""
@@ -185,13 +210,19 @@ class History:
         own = (segment for segment in later if segment.block is block)
         return next(own, None) or Segment(block.segment, block.output, block, self._terminal)
 
-    def position_in(self, block: Block, cursor: Cursor) -> Position | None:
-        """Where a cursor stands in the block's output, if that can be told."""
-        if block.output is None or block.segment < 0:
-            return None
+    def cursor_in(self, block: Block, cursor: Cursor) -> Cursor | None:
+        """The cursor for `segment_of(block)`. None if it has none of the block behind it."""
+        if block.segment < 0:
+            tag, position, redraws = cursor.inner or ("none", START, 0)
+            return Cursor(-1, position, redraws, cursor.asked) if block.id.endswith(tag) else None
         if cursor.segment > block.segment:
-            return block.output.end()
-        return self.segment_of(block).resume_at(cursor)
+            return Cursor(block.segment, PAST_END)
+        return cursor if cursor.segment == block.segment else None
+
+    def is_past(self, block: Block, cursor: Cursor) -> bool:
+        """Whether a reader at the cursor has had the block's end."""
+        inside = self.cursor_in(block, cursor)
+        return inside is not None and inside.position == PAST_END
 
     def has_reached(self, cursor: Cursor) -> bool:
         return cursor.segment <= self._latest + 1
@@ -236,7 +267,8 @@ class History:
             is_held = block is not None and block.id in self.blocks
             source = block.id if block and is_held else transcripts.number(transcript)
             assert source is not None
-            return SavedSegment(segment.number, source, list(segment.inputs or ()))
+            redrawn = segment.output.note_redraws().since(0)
+            return SavedSegment(segment.number, source, list(segment.inputs or ()), redrawn)
 
         return SavedHistory(
             blocks=[block.save(transcripts) for block in self.blocks.values()],
@@ -246,6 +278,7 @@ class History:
             closed=list(map(saved, self._closed)),
             open=saved(self._open) if self._open else None,
             kept=[(e.id if isinstance(e, Block) else e.number, size) for e, size in self._kept],
+            places={reader: str(cursor) for reader, cursor in self.places.items()},
         )
 
     def load(self, saved: SavedHistory, transcripts: Sequence[Transcript]) -> None:
@@ -258,11 +291,18 @@ class History:
                 output = Output(transcripts[each.source])
                 segment = Segment(each.number, output, None, self._terminal)
             segment.inputs = deque(each.inputs, _REMEMBERED_INPUTS) if each.inputs else None
+            segment.output.redraws = Redraws(each.redrawn)
+            segment.output.note_redraws()
             return segment
 
         self.blocks = {each.id: Block.load(each, transcripts) for each in saved.blocks}
         self.last_ended = self.blocks.get(saved.last_ended or "")
         self.first_held, self._latest = saved.first_held, saved.latest
+        self.places = {
+            reader: cursor
+            for reader, text in saved.places.items()
+            if (cursor := Cursor.parse(text))
+        }
         self._closed = deque(map(loaded, saved.closed))
         self._open = loaded(saved.open) if saved.open else None
         entries: dict[str | int, Block | Segment] = {each.number: each for each in self._closed}

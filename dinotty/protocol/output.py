@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from dinotty.protocol.base import (
     DEFAULT_TIMEOUT,
@@ -11,10 +11,15 @@ from dinotty.protocol.base import (
     CursorText,
     OnPane,
     PatternText,
+    Request,
     Timeout,
     about,
 )
 from dinotty.protocol.blocks import InputWanted
+from dinotty.protocol.runs import MaxOutput, Outcome, Until
+
+# Characters that a wait reads at most.
+MAX_WAIT_OUTPUT = 1024 * 1024
 
 WaitReason = Literal["match", "quiet", "prompt", "waiting_input", "exit", "timeout"]
 
@@ -42,6 +47,29 @@ class Wait(Since):
     input: Annotated[bool, about("Until a command waits for input.")] = False
     exit: Annotated[bool, about("Until the pane's program exits, which ends any wait.")] = False
     timeout: Timeout = DEFAULT_TIMEOUT
+    max_output: Annotated[
+        int,
+        about(
+            "Also read the new output, to the end of the matching line. "
+            "Of more characters than this, the last are given.",
+            ge=0,
+            le=MAX_WAIT_OUTPUT,
+        ),
+    ] = 0
+
+
+class WaitForAny(Request, kw_only=True):
+    pane_ids: Annotated[
+        Annotated[list[str], Meta(min_length=1, max_length=512)] | None,
+        about("Ids or labels. By default, your own panes."),
+    ] = None
+    until: Until = None
+    timeout: Timeout = DEFAULT_TIMEOUT
+    max_output: MaxOutput = MAX_OUTPUT
+    since: Annotated[
+        dict[str, str] | None,
+        about("Cursors by full pane id. By default, that of the caller's last reply from each."),
+    ] = None
 
 
 class Output(Struct):
@@ -52,6 +80,10 @@ class Output(Struct):
     cursor: CursorText
     more: Annotated[bool, about("There is more already: read again from `cursor`.")]
     lost: Annotated[bool, about("Some of it was no longer held.")]
+    exit_code: Annotated[
+        int | UnsetType,
+        about("That of the last command whose end this text reaches, or -1 if it is not known."),
+    ] = UNSET
 
 
 class Waited(Struct):
@@ -61,7 +93,9 @@ class Waited(Struct):
     reason: WaitReason
     match: Annotated[str | None, about("The text that matched.")]
     line: Annotated[str | None, about("The line that holds it.")]
-    cursor: Annotated[str, about("Just after the match; else the end of the output.")]
+    cursor: Annotated[
+        str, about("Just after the match, or after `output`; else the end of the output.")
+    ]
     input: InputWanted | None
     exit_code: Annotated[
         int | None,
@@ -73,3 +107,10 @@ class Waited(Struct):
     tail: Annotated[
         str | UnsetType, about("If the text did not come, the last lines that did.")
     ] = UNSET
+    output: Annotated[Output | UnsetType, about("With `max_output`, what was new.")] = UNSET
+
+
+class AnyWaited(Struct):
+    """The commands that have ended, asked or matched. After a timeout there are none."""
+
+    panes: Annotated[list[Outcome], about("One for each pane with news, with its new output.")]

@@ -157,6 +157,7 @@ class Details(Struct, kw_only=True):
         str | UnsetType, about("The rows of a full-screen program or a menu, with «highlights».")
     ] = UNSET
     program: Annotated[str | UnsetType, about("The name of a full-screen program.")] = UNSET
+    editor: Annotated[str | UnsetType, about("If that is an editor, how to leave it.")] = UNSET
     interrupted: Annotated[
         bool | UnsetType, about("Whether Ctrl+C at the timeout ended the command.")
     ] = UNSET

@@ -4,7 +4,7 @@ import asyncio
 import zlib
 from bisect import bisect_left
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -13,8 +13,9 @@ from dinotty.history.output import START
 from dinotty.history.search import Pattern
 from dinotty.history.segments import Cursor, History
 from dinotty.pane.pane import Pane
+from dinotty.pane.scheduler import finish_in_slices
 from dinotty.runs.outcomes import Stops, outcome
-from dinotty.terminal import Position
+from dinotty.terminal import Excerpt, Piece, Position
 
 # Characters in one live piece, and of text already sent that is still watched for redrawing.
 _PIECE = 256 * 1024
@@ -42,18 +43,25 @@ class Revision:
     lost: bool
     # Where the reader then stands, for `follow`.
     place: str
+    cursor: Cursor
 
 
 def read_since(history: History, cursor: Cursor, limit: int) -> News:
     parts: list[str] = []
     lost = cursor.segment < history.first_held
     for segment in history.since(cursor):
-        position = segment.resume_at(cursor)
-        while position < segment.output.end():
+        redrawn, rest = segment.unread(cursor)
+        for line, after in redrawn:
+            if parts and len(line.text) > limit:
+                return News("".join(parts), cursor, True, lost)
+            parts.append(line.text[:limit])
+            limit, cursor = limit - len(line.text), after
+        position, end = rest.position, segment.output.end()
+        while position < end:
             piece = segment.output.read_lines(position, max(limit, 0))
             is_part_of_line = len(piece.text) == limit and not piece.text.endswith("\n")
-            if limit <= 0 or (parts and is_part_of_line and piece.end < segment.output.end()):
-                return News("".join(parts), segment.cursor_at(position), True, lost)
+            if limit <= 0 or (parts and is_part_of_line and piece.end < end):
+                return News("".join(parts), rest._replace(position=position), True, lost)
             if not piece.text:
                 break
             lost = lost or piece.start > position
@@ -69,29 +77,79 @@ async def sift_since(
     """Of what is new, only the lines that match, and of those only the last `tail`."""
     kept: deque[str] = deque(maxlen=tail)
     size, lost, reached = 0, cursor.segment < history.first_held, history.cursor()
+    last_lines = tail if pattern is None else None
+    for piece, before, after in _unread_pieces(history, cursor, reached, last_lines):
+        lost = lost or piece.start > before.position
+        lines = await _lines_of(piece.text, pattern)
+        for index, line in lines:
+            size += len(line)
+            if not tail and kept and size > limit:
+                rest = before._replace(position=Position(piece.start.line + index, 0))
+                return News("".join(kept)[:limit], rest if index else before, True, lost)
+            kept.append(line)
+        is_unmatched = not lines or piece.start.line + lines[-1][0] < piece.end.line
+        if is_unmatched and (after.segment, piece.end) == reached[:2]:
+            # An unfinished line may yet come to match.
+            reached = reached._replace(position=max(Position(piece.end.line, 0), piece.start))
+    return News(_last_lines("".join(kept), limit), reached, False, lost)
+
+
+def read_up_to(history: History, cursor: Cursor, last: Cursor, limit: int) -> News:
+    """What is new between two cursors. Of more than `limit` characters, the last lines."""
+    text, lost = "", cursor.segment < history.first_held
+    for piece, before, _ in _unread_pieces(history, cursor, last, limit + 1):
+        lost = lost or piece.start > before.position
+        text = (text + piece.text)[-limit - 1 :]
+    more = any(_unread_pieces(history, last, history.cursor(), 1))
+    return News(_last_lines(text, limit), last, more, lost or len(text) > limit)
+
+
+def _unread_pieces(
+    history: History, cursor: Cursor, last: Cursor, last_lines: int | None
+) -> Iterator[tuple[Piece, Cursor, Cursor]]:
+    """The new text up to the cursor `last`, in pieces, each with the cursors around it.
+
+    With `last_lines`, only about so many at the end of each segment are read.
+    """
     for segment in list(history.since(cursor)):
-        output, position = segment.output, segment.resume_at(cursor)
-        end = output.end()
-        if tail and not pattern:
-            position = max(position, Position(max(end.line - tail, 0), 0))
-        while position < end and (piece := output.read_lines(position, _PIECE)).text:
-            lost, position = lost or piece.start > position, piece.end
-            lines = await _lines_of(piece.text, pattern)
-            for index, line in lines:
-                size += len(line)
-                if not tail and kept and size > limit:
-                    rest = segment.cursor_at(Position(piece.start.line + index, 0))
-                    return News("".join(kept)[:limit], rest, True, lost)
-                kept.append(line)
-            is_unmatched = not lines or piece.start.line + lines[-1][0] < position.line
-            if position >= end and is_unmatched:  # An unfinished line may yet come to match.
-                position = max(Position(position.line, 0), piece.start)
+        if segment.number > last.segment:
+            return
+        is_last = segment.number == last.segment
+        redrawn, rest = segment.unread(cursor)
+        for line, after in redrawn:
+            if not is_last or after.redraws <= last.redraws:
+                yield line, cursor, after
+                cursor = after
+        position, end = rest.position, last.position if is_last else segment.output.end()
+        if last_lines:
+            position = max(position, Position(max(end.line - last_lines, 0), 0))
+        while position < end:
+            lines = end.line - position.line + bool(end.column)
+            piece = segment.output.read_lines(position, _PIECE, lines)
+            if not piece.text:
                 break
-        reached = segment.cursor_at(position)
-    text = "".join(kept)
-    if len(text) > limit:
-        text = text[-limit - 1 :].partition("\n")[2] or text[-limit:]
-    return News(text, reached, False, lost)
+            yield piece, rest._replace(position=position), rest._replace(position=piece.end)
+            position = piece.end
+
+
+def _last_lines(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return text[-limit - 1 :].partition("\n")[2] or text[-limit:]
+
+
+async def unread_excerpt(
+    history: History, block: Block, cursor: Cursor | None, limit: int, ansi: bool
+) -> Excerpt:
+    """What a reader at the cursor has not had of a block that has begun. With none, all of it."""
+    assert block.output is not None
+    inside = cursor and history.cursor_in(block, cursor)
+    if inside is None or inside.position == START:
+        return await finish_in_slices(block.output.excerpt_in_steps(limit, ansi))
+    redrawn, rest = history.segment_of(block).unread(inside)
+    changed = _last_lines("".join(line.text for line, _ in redrawn), limit) if limit else ""
+    head, tail, gap = block.output.excerpt_from(rest.position, limit - len(changed))
+    return Excerpt(changed + head, tail, gap)
 
 
 async def _lines_of(text: str, pattern: Pattern | None) -> list[tuple[int, str]]:
@@ -158,7 +216,10 @@ async def _revisions(
                 final = len(piece.text) - (_REDRAWABLE if added or caught_up else 0)
                 start = piece.start.after(piece.text[: max(final, 0)])
                 sent = piece.text[max(final, 0) :]
-                yield Revision(erased, added, lost, _place(block, start, sent))
+                cursor = pane.history.cursor_after(block)
+                if not caught_up:
+                    cursor = Cursor(max(block.segment, 0), piece.end)
+                yield Revision(erased, added, lost, _place(block, start, sent), cursor)
                 continue
         if is_over():
             return

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from dinotty.detection.input_watch import LOOK_INTERVAL, Wanted
 from dinotty.errors import Busy, InvalidRequest
 from dinotty.history.blocks import Block
-from dinotty.history.search import Match, OutputSearch, Pattern
+from dinotty.history.live_search import OutputSearch
+from dinotty.history.search import Match, Pattern
 from dinotty.history.segments import Cursor
 from dinotty.pane.pane import Pane
 from dinotty.protocol.output import WaitReason
@@ -32,6 +33,8 @@ class Ending:
     cursor: Cursor
     match: Match | None = None
     wanted: Wanted | None = None
+    # The end of the line that matched, if that is later than `cursor`.
+    after_line: Cursor | None = None
 
 
 async def wait(pane: Pane, conditions: Conditions, deadline: float) -> Ending:
@@ -45,7 +48,7 @@ async def wait(pane: Pane, conditions: Conditions, deadline: float) -> Ending:
         if ending is None and loop.time() >= deadline:
             ending = Ending("timeout", pane.history.cursor())
         if search and not conditions.screen and (found := await search.scan()):
-            return Ending("match", found[1], found[0])
+            return Ending("match", found.after_match, found.match, after_line=found.after_line)
         # Full-screen programs leave nothing in the output.
         on_screen = pattern and (conditions.screen or pane.terminal.alternate)
         if (

@@ -64,6 +64,13 @@ class Transcript:
         spans = self._spans()
         return spans[-1].end if spans else START
 
+    def settled(self) -> Position:
+        """The end of the text that can no longer be redrawn."""
+        if self._stream:
+            self._stream.settle()
+        spans = self._archive.spans()
+        return spans[-1].end if spans else START
+
     def excerpt(self, limit: int, ansi: bool = False, *, whole_lines: bool = False) -> Excerpt:
         """The text, cut to `limit` characters if it has more. Colours do not count.
 

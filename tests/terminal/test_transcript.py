@@ -41,7 +41,14 @@ CASES = {
     "a cursor left above": ("a\r\nb\r\n\x1b[2Ac", "c\nb\n"),
     "erased lines": ("a\r\nb\r\nc\r\n\x1b[2A\x1b[J", "a\n"),
     "a line end taken back": ("x\r\n\x1b[A\x1b[2G", "x"),
-    "a cleared screen": ("old\r\n\x1b[H\x1b[2J\x1b[3J\r\nnew\r\n", "\nnew\n"),
+    "a cleared screen": ("old\r\n\x1b[H\x1b[2J\x1b[3J\r\nnew\r\n", "old\n\nnew\n"),
+    "blank lines before a clear": ("a\r\n\r\n\x1b[H\x1b[2Jb\r\n", "a\n\nb\n"),
+    "a clear and then home": ("a\r\n\x1b[2J\x1b[3J\x1b[Hb\r\n\r\nc\r\n", "a\nb\n\nc\n"),
+    "a clear that leaves the cursor": ("a\r\n\x1b[2Jb\r\n", "a\nb\n"),
+    "home and an erase below": ("a\r\n\x1b[1;1H\x1b[0Jb\r\n", "a\nb\n"),
+    "a full reset": ("a\r\n\x1bcb\r\n\x1bc", "a\nb\n"),
+    "a clear in a long line": ("x" * 200 + "\x1b[H\x1b[2Jy", "x" * 200 + "y"),
+    "a redraw at the top after a clear": ("a\r\n\x1bc1%\r\n\x1b[A\x1b[J2%\r\x1b[J3%", "a\n3%"),
     "text above where it began": ("\x1b7\x1b[Hclock\x1b8a\r\n", "clock\na\n"),
     "a status line under a margin": (
         "\n\x1b7\x1b[0;7r\x1b8\x1b[A"

@@ -12,10 +12,10 @@ from dinotty.api.declaration import Call, Route, method
 from dinotty.api.outcomes import deadline_in, outcome_of, pattern_of, report_context
 from dinotty.api.permission import check_panes
 from dinotty.api.pipes import RequestedPipes, decoded, piped_pieces, requested_pipes
+from dinotty.api.places import give_cursor
 from dinotty.api.shapes import actor_of, block_info, cursor_from
 from dinotty.errors import Busy, DinottyError, InvalidRequest, LimitReached, NotFound
 from dinotty.history.blocks import Block
-from dinotty.history.output import START
 from dinotty.protocol.runs import (
     Command,
     Interrupt,
@@ -173,14 +173,15 @@ async def stream(call: Call, request: Stream) -> AsyncIterator[Progress]:
         reading.hold_turn(call.pane, block, turn)
         return _progress(call, block, piped_pieces(block, pipes.made))
     return _progress(
-        call, block, _pieces(block, reading.follow(call.pane, block, turn, request.place))
+        call, block, _pieces(call, block, reading.follow(call.pane, block, turn, request.place))
     )
 
 
 async def _pieces(
-    block: Block, revisions: AsyncIterator[reading.Revision]
+    call: Call, block: Block, revisions: AsyncIterator[reading.Revision]
 ) -> AsyncIterator[Progress]:
     async for revision in revisions:
+        give_cursor(call, call.pane, revision.cursor)
         yield Progress(
             block.id, revision.erase, revision.text, lost=revision.lost, place=revision.place
         )
@@ -195,6 +196,7 @@ async def _progress(
     _refuse_if_never_begun(block)
     last = Progress(block.id, finished=block_info(call.pane.id, block), context=call.pane.context)
     report_context(call, block, last)
+    give_cursor(call, call.pane, call.pane.history.cursor_after(block))
     last.invalid_utf8 = block.invalid_utf8 or UNSET
     yield last
 
@@ -245,12 +247,11 @@ async def wait_for_block(call: Call, request: WaitForBlock) -> Outcome:
         input=request.return_on_input,
         awaited_secret=block.secret_told.get(call.principal.id),
         pattern=pattern,
-        start=(seen and pane.history.position_in(block, seen)) or START,
+        since=seen,
     )
     stop = await outcome(pane, block, deadline, stops)
-    start = seen and pane.history.position_in(block, seen)
     return await outcome_of(
-        call, block, stop, request.max_output, ansi=not request.strip_ansi, start=start
+        call, block, stop, request.max_output, ansi=not request.strip_ansi, since=seen
     )
 
 

@@ -3,6 +3,8 @@
 A program that moves the cursor up or to an address counts the pane's rows, so a page wraps like
 the pane does. A program that only returns the carriage means the start of its line, however wide
 the pane may be, and there a page does what the program meant rather than what a screen would.
+
+Clearing the whole screen takes nothing out of a transcript: the page's text is settled first.
 """
 
 import cython
@@ -18,32 +20,53 @@ from dinotty.terminal.core.row import SPACE, TAB, Row
 class Page(Grid):
     flow: Row | None  # the cursor's row, if it got there by writing along the line
     returning: cython.bint  # the carriage was returned on a row that continues a line
+    # These two hold until the next character or line feed.
+    before_home: tuple[int, int] | None  # where the cursor was before it was sent to the top left
+    cleared: cython.bint  # the whole page has been cleared
 
     def reset(self) -> None:
         Grid.reset(self)
         self.flow, self.returning = None, False
+        self.before_home, self.cleared = None, False
+
+    def begin_at_cursor(self) -> None:
+        """What is above the cursor, or to its left, is no part of the text."""
+        self.row().indent = self.x
+        row: Row
+        for row in self.rows[: self.y]:
+            row.foreign = ""
+
+    def settle_text(self) -> None:
+        """Add the text to what has scrolled off. The caller then empties the page."""
+        self.write_text(self.scrolled, True)
+        self.straddles = False
 
     def write_text(self, out: TextBuffer, styles: cython.bint) -> None:
         """The rows down to the cursor or the last that was written, whichever is lower."""
+        x: cython.int
+        y: cython.int
+        x, y = self.before_home or (self.x, self.y)
         last: cython.int = self.lines - 1
-        while last > self.y and self.rows[last].is_blank():
+        while last > y and self.rows[last].is_blank():
             last -= 1
-        erased: cython.bint = last == self.y and self._meant_to_erase_line()
+        erased: cython.bint = last == y and self._meant_to_erase_line()
         row: Row
         for row in self.rows[: self.line_start() if erased else last + 1]:
             row.write_text(out, styles, False)
         row = self.rows[last]
-        at_its_end: cython.bint = last == self.y and self.x >= min(row.extent(), self.columns - 1)
+        at_its_end: cython.bint = last == y and x >= min(row.extent(), self.columns - 1)
         keeps_line_end = erased or row.is_foreign() or (row.ended and not at_its_end)
         if not (keeps_line_end or row.wrapped):
             out.size -= 1
 
     def draw_ascii(self, data: bytes, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> None:
+        self.before_home, self.cleared = None, False
         if self.returning:
             self._finish_return(data[start])
         Grid.draw_ascii(self, data, start, end)
 
     def draw(self, code: cython.int) -> None:
+        self.before_home, self.cleared = None, False
         if self.returning:
             self._finish_return(code)
         Grid.draw(self, code)
@@ -64,7 +87,29 @@ class Page(Grid):
 
     def move_to(self, x: cython.int, y: cython.int) -> None:
         self.flow = None
+        if x or y:
+            self.before_home = None
+        elif self.before_home is None:
+            self.before_home = (self.x, self.y)
         Grid.move_to(self, x, y)
+        if self.cleared:
+            self._empty()
+
+    def erase_in_display(self, how: cython.int, selective: cython.bint) -> None:
+        """A program that comes to the top by relative moves only redraws its own lines."""
+        from_home: cython.bint = self.before_home is not None and not (how or self.x or self.y)
+        if selective or not (how == 2 or from_home):
+            Grid.erase_in_display(self, how, selective)
+            return
+        self.settle_text()
+        self._empty()
+
+    def _empty(self) -> None:
+        row: Row
+        for row in self.rows:
+            row.clear()
+        self.flow, self.returning, self.before_home, self.cleared = None, False, None, True
+        self.begin_at_cursor()
 
     def carriage_return(self) -> None:
         self._note_forced_wrap()
@@ -132,7 +177,7 @@ class Page(Grid):
                 self._finish_return(0x0A)
             self.y = self._line_end()
             self.flow = None
-        self.returning = False
+        self.returning, self.before_home, self.cleared = False, None, False
         self.row().ended = True
         Grid.next_line(self)
 

@@ -29,11 +29,13 @@ class PageScreen(Screen):
         page.reset()
         screen.reset_settings()
         page.x, page.y = shown.x, shown.y
-        page.row().indent = shown.x
-        row: Row
-        for row in page.rows[: page.y]:
-            row.foreign = ""
+        page.begin_at_cursor()
         return screen
+
+    def hard_reset(self) -> None:
+        page: Page = self.grid
+        page.settle_text()
+        super().hard_reset()
 
     def close(self) -> None:
         """Add its text to what has scrolled off. It must not be used after this."""
@@ -57,6 +59,7 @@ class PageScreen(Screen):
         shown: Grid = pane.grid
         page: Page = self.grid
         flowing = page.row() is page.flow or not page.row().wrapped
+        page.before_home, page.cleared = None, False
         row: Row
         page.y -= sum([row.is_foreign() for row in page.rows[: page.y]])
         page.rows = fit_rows([row for row in page.rows if not row.is_foreign()], page.lines)
@@ -74,10 +77,13 @@ class PageScreen(Screen):
     def save(self) -> dict[str, Any]:
         page: Page = self.grid
         flow = page.rows.index(page.flow) if page.flow in page.rows else None
-        return super().save() | {"flow": flow, "returning": page.returning}
+        clearing = page.before_home, page.cleared
+        return super().save() | {"flow": flow, "returning": page.returning, "clearing": clearing}
 
     def load(self, state: dict[str, Any]) -> None:
         super().load(state)
         page: Page = self.grid
         page.flow = None if state["flow"] is None else page.rows[state["flow"]]
         page.returning = state["returning"]
+        before_home, page.cleared = state.get("clearing", (None, False))
+        page.before_home = before_home and (before_home[0], before_home[1])
