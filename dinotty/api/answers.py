@@ -10,10 +10,10 @@ from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call
 from dinotty.api.outcomes import describe_stop, last_rows, outcome_of, pattern_of
 from dinotty.api.permission import check_panes
+from dinotty.api.places import give_cursor
 from dinotty.api.shapes import actor_of, cursor_from, cursor_text
 from dinotty.errors import Busy, Forbidden, NotFound
 from dinotty.history.blocks import Block
-from dinotty.history.output import START, Bookmark
 from dinotty.history.search import Pattern
 from dinotty.history.segments import Cursor
 from dinotty.pane.machine.state import Phase
@@ -34,7 +34,8 @@ async def answer(call: Call, request: Answer, data: bytes) -> Typed:
     pane, actor = call.pane, actor_of(call.principal)
     if request.block_id is not None:
         _require_running(pane, call.finder.block(request.block_id)[1])
-    cursor, running = pane.history.cursor(), pane.running
+    running = pane.running
+    cursor = pane.history.cursor_after(running) if running else pane.history.cursor()
     if not (request.wait or request.until):
         pane.type(data, actor)
         return Typed(pane.id, cursor_text(pane, cursor))
@@ -87,7 +88,6 @@ async def _wait(
             call.workspace.answers.remove, actor_of(call.principal), request.run_key
         )
     pane, deadline = call.pane, asyncio.get_running_loop().time() + request.timeout / 1000
-    bookmark = running and _bookmark(pane, running, given)
     if given.only_edits and not pattern:
         await waiting.wait(pane, waiting.Conditions(given.cursor, quiet=_EDITOR_QUIET), deadline)
         # A key may be bound to a command, and Ctrl+D ends a REPL.
@@ -96,11 +96,10 @@ async def _wait(
     block = running or await _started(pane, given, deadline)
     if block is None:
         return await _without_block(call, request, given.since, pattern, deadline)
-    start = bookmark.start if bookmark else START
-    stops = Stops(input=True, prompt=True, pattern=pattern, start=start)
+    since = given.since if pane.history.cursor_in(block, given.since) else given.cursor
+    stops = Stops(input=True, prompt=True, pattern=pattern, since=since)
     stop = await outcome(pane, block, deadline, stops)
-    start = bookmark.resume() if bookmark else START
-    reply = await outcome_of(call, block, stop, request.max_output, start=start)
+    reply = await outcome_of(call, block, stop, request.max_output, since=since)
     return Typed(**msgspec.structs.asdict(reply))
 
 
@@ -109,16 +108,6 @@ def _require_running(pane: Pane, block: Block) -> None:
         raise NotFound("block not found", "it is in another pane")
     if block.ended:
         raise Busy(f"{block.id} has ended, so nothing was typed", reason="blockEnded")
-
-
-def _bookmark(pane: Pane, block: Block, given: GivenInput) -> Bookmark | None:
-    """None if all of the block's output has come since the input."""
-    assert given.running
-    _, crashes, end = given.running
-    if block.output is None or end is None or block.crashes != crashes:
-        return None
-    start = pane.history.position_in(block, given.since) or end
-    return Bookmark(block.output, start, pane.terminal.rows)
 
 
 def _is_at_prompt(pane: Pane) -> bool:
@@ -161,7 +150,7 @@ async def _without_block(
     conditions = waiting.Conditions(since, pattern, prompt=True, input=True)
     ending = await waiting.wait(pane, conditions, deadline)
     news = read_since(pane.history, since, max(request.max_output, 1))
-    reply = Typed(pane.id, cursor_text(pane, news.cursor), exit_code=-1, stdout=news.text)
+    reply = Typed(pane.id, give_cursor(call, pane, news.cursor), exit_code=-1, stdout=news.text)
     reply.truncated = news.more
     reply.method = "prompt_detection"
     if ending.reason in ("match", "waiting_input", "timeout"):

@@ -6,17 +6,20 @@ from msgspec import UNSET
 
 from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call
-from dinotty.api.shapes import actor_of, cursor_text, input_wanted
+from dinotty.api.places import give_cursor
+from dinotty.api.shapes import actor_of, input_wanted
+from dinotty.detection.editors import how_to_leave
 from dinotty.history.blocks import Block
 from dinotty.history.capture import Capture, Gap
-from dinotty.history.output import START, Output
+from dinotty.history.output import Output
 from dinotty.history.search import Pattern
+from dinotty.history.segments import Cursor
 from dinotty.pane.pane import Pane
-from dinotty.pane.scheduler import finish_in_slices
 from dinotty.protocol.runs import Details, Encoding, Omission, Outcome, OutcomeMethod, Progress
 from dinotty.rendering.highlights import marked
 from dinotty.runs import queue
 from dinotty.runs.outcomes import Stop
+from dinotty.runs.reading import unread_excerpt
 from dinotty.terminal import Excerpt, Position
 from dinotty_platform.pipes import Stream
 
@@ -36,9 +39,9 @@ async def outcome_of(
     max_output: int,
     *,
     ansi: bool = False,
-    start: Position | None = None,
+    since: Cursor | None = None,
 ) -> Outcome:
-    """With `start`, it has only the output from there on."""
+    """With `since`, it has only the output that a reader at that cursor has not had."""
     pane = call.pane
     outcome = Outcome(
         -1 if block.exit_code is None else block.exit_code,
@@ -50,7 +53,7 @@ async def outcome_of(
         block.id,
         False,
         pane.innermost_cwd,
-        cursor_text(pane, pane.history.cursor_after(block)),
+        give_cursor(call, pane, pane.history.cursor_after(block)._replace(asked=stop.is_asking)),
         pane.context,
     )
     report_context(call, block, outcome)
@@ -64,10 +67,7 @@ async def outcome_of(
         block.secret_told[call.principal.id] = end.line
     # Last, since the pane may change while a long text is read.
     if (output := block.output) is not None and not block.captures:
-        if start is None or start == START:
-            _add_excerpt(outcome, await finish_in_slices(output.excerpt_in_steps(max_output, ansi)))
-        else:
-            _add_excerpt(outcome, output.excerpt_from(start, max_output))
+        _add_excerpt(outcome, await unread_excerpt(pane.history, block, since, max_output, ansi))
         if outcome.omitted and block.crashes:
             _note_if_lost(outcome.omitted, output)
     if end:
@@ -156,4 +156,5 @@ async def _add_screen(call: Call, own_lines: int, stop: Stop, outcome: Outcome) 
         return
     if is_full_screen:
         outcome.program = pane.input_watch.program() or UNSET
+        outcome.editor = how_to_leave(outcome.program or "") or UNSET
     outcome.screen = await last_rows(pane, terminal.rows if is_full_screen else own_lines)

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from dinotty.detection.input_watch import LOOK_INTERVAL, Wanted
 from dinotty.history.blocks import Block
-from dinotty.history.output import START
-from dinotty.history.search import Match, Pattern, SegmentSearch
+from dinotty.history.live_search import SegmentSearch
+from dinotty.history.search import Match, Pattern
+from dinotty.history.segments import Cursor
 from dinotty.pane.pane import Pane
-from dinotty.terminal import Position
 
 
 class Stops(Struct, frozen=True):
@@ -22,9 +22,9 @@ class Stops(Struct, frozen=True):
     takeover: bool = False
     # It is at such a prompt now, whether or not it was before.
     prompt: bool = False
-    # Its output matches, from `start` on.
+    # Its output matches, from the cursor `since` on.
     pattern: Pattern | None = None
-    start: Position = START
+    since: Cursor | None = None
 
 
 class Stop(Struct, frozen=True):
@@ -33,6 +33,10 @@ class Stop(Struct, frozen=True):
     wanted: Wanted | None = None
     at_prompt: bool = False
     match: Match | None = None
+
+    @property
+    def is_asking(self) -> bool:
+        return self.wanted is not None or self.at_prompt
 
 
 async def outcome(pane: Pane, block: Block, deadline: float | None, stops: Stops) -> Stop:
@@ -45,11 +49,11 @@ async def outcome(pane: Pane, block: Block, deadline: float | None, stops: Stops
         if stop is None and deadline is not None and loop.time() >= deadline:
             stop = Stop()
         if stops.pattern and block.output is not None:
-            search = search or SegmentSearch(
-                pane.history.segment_of(block), stops.pattern, stops.start
-            )
+            if search is None:
+                since = stops.since and pane.history.cursor_in(block, stops.since)
+                search = SegmentSearch(pane.history.segment_of(block), stops.pattern, since)
             if found := await search.scan():
-                return Stop(match=found[0])
+                return Stop(match=found.match)
             if not block.ended and pane.terminal.alternate:
                 rows = "\n".join(pane.terminal.screen())
                 if match := await stops.pattern.search(rows):
