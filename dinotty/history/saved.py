@@ -69,6 +69,8 @@ class SavedSegment(Struct):
     # A block's id, or else a transcript's number.
     source: str | int
     inputs: list[tuple[Position, list[str]]]
+    # The number of each redrawn line's latest change.
+    redrawn: dict[int, int] = {}
 
 
 class SavedHistory(Struct):
@@ -80,3 +82,5 @@ class SavedHistory(Struct):
     open: SavedSegment | None
     # What counts against the budget: a block's id or a segment's number, and its size.
     kept: list[tuple[str | int, int]]
+    # By principal id: the cursor of its latest reply.
+    places: dict[str, str] = {}
