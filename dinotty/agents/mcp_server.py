@@ -1,15 +1,16 @@
 """`dinotty mcp`: serves the tools on standard input and output, acting under an agent token."""
 
 import asyncio
+from itertools import count
 from typing import Any
 
-from mcp import types
-from mcp.server import Server
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from dinotty import __version__
 from dinotty.agents.mcp_conversation import Conversation
-from dinotty.agents.mcp_tools import TOOLS
+from dinotty.agents.mcp_tools import TOOLS, Tool
 from dinotty.client import addresses
 from dinotty.client.async_connection import AsyncConnection
 from dinotty.client.endpoints import Local
@@ -18,8 +19,11 @@ from dinotty.errors import DinottyError, NotFound, Unauthenticated
 INSTRUCTIONS = (
     "These tools drive real shells on the user's machine, which the user can watch. Open a pane "
     "with open_pane, then use run: it gives the command's exact output and exit code, and returns "
-    "early when the command waits for input. A result is a line of JSON, then the terminal's text."
+    "early when the command waits for input. A result is a line of JSON, then the terminal's text. "
+    "Its `news` tells of commands that you left running in other panes."
 )
+# In seconds.
+_PROGRESS_INTERVAL = 2
 
 
 class _Session:
@@ -76,15 +80,18 @@ async def _serve(session: _Session) -> None:
     conversation = Conversation(session.call, session.is_local)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.describe() for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[describe(tool) for tool in TOOLS.values()])
 
-    async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if (tool := TOOLS.get(call.name)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"no such tool: {call.name[:80]}")
+        progress = asyncio.create_task(_report_progress(context))
         try:
-            return await conversation.use(call.name, call.arguments or {})
-        except DinottyError as error:
-            return types.CallToolResult(
-                content=[types.TextContent(text=_told(error))], is_error=True
-            )
+            return await _result(conversation, tool, call.arguments or {})
+        finally:
+            progress.cancel()
 
     server: Server[Any] = Server(
         "dinotty",
@@ -98,6 +105,39 @@ async def _serve(session: _Session) -> None:
             await server.run(reader, writer, server.create_initialization_options())
     finally:
         await session.close()
+
+
+def describe(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema(),
+        annotations=types.ToolAnnotations(read_only_hint=True)
+        if tool.only_reads
+        else types.ToolAnnotations(destructive_hint=True),
+    )
+
+
+async def _result(
+    conversation: Conversation, tool: Tool, arguments: dict[str, Any]
+) -> types.CallToolResult:
+    try:
+        reply = await conversation.use(tool, arguments)
+    except DinottyError as error:
+        text = f"{_told(error)}\n{await conversation.news()}".rstrip()
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
+    if reply.picture:
+        image = types.ImageContent(data=reply.picture, mime_type="image/png")
+        return types.CallToolResult(content=[image])
+    text = reply.with_facts(news=await conversation.news()).text()
+    return types.CallToolResult(content=[types.TextContent(text=text)])
+
+
+async def _report_progress(context: ServerRequestContext[Any]) -> None:
+    """The library sends these only to a client that has asked for them."""
+    for seconds in count(_PROGRESS_INTERVAL, _PROGRESS_INTERVAL):
+        await asyncio.sleep(_PROGRESS_INTERVAL)
+        await context.session.report_progress(seconds, message=f"Waiting for {seconds} s")
 
 
 def _told(error: DinottyError) -> str:

@@ -38,7 +38,8 @@ def cursor_from(pane: Pane, text: str) -> Cursor:
     place, _, tag = text.partition("-")
     cursor = Cursor.parse(place)
     if cursor is None or not pane.id.endswith(tag) or not pane.history.has_reached(cursor):
-        raise InvalidRequest(f"{text[:80]!r} is not a cursor that this pane gave out")
+        message = f"{text[:80]!r} is not a cursor that this pane gave out"
+        raise InvalidRequest(message, reason="unknownCursor")
     return cursor
 
 

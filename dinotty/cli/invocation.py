@@ -92,7 +92,9 @@ class Invocation:
 
     def target(self, option: str, variable: str) -> str | None:
         """Even an empty target is passed on: an unset shell variable must not mean the default."""
-        named: str | None = self[option]
+        named: str | list[str] | None = self[option]
+        if isinstance(named, list):  # The verb takes several, and has been given at most one.
+            named = named[0] if named else None
         return self.surrounding(variable) if named is None else named
 
     def surrounding(self, variable: str) -> str | None:

@@ -14,8 +14,10 @@ class LiveOutput:
     A line that is redrawn after it went into a pipe is written again.
     """
 
-    def __init__(self) -> None:
-        self._to_terminal = output.is_terminal()
+    def __init__(self, label: str = "") -> None:
+        """With a label, lines come whole as in a pipe, and each begins with it."""
+        self._label = label
+        self._to_terminal = not label and output.is_terminal()
         self._tail = ""
         # How much of the tail has been printed.
         self._printed = 0
@@ -44,12 +46,19 @@ class LiveOutput:
     def _print_up_to(self, end: int) -> None:
         if end > self._printed:
             start, self._printed = self._printed, end
-            output.write(self._tail[start:end])
+            text = self._tail[start:end]
+            output.write(labelled(text, self._label) if self._label else text)
 
     def _take_back(self, line_start: int) -> None:
         if self._to_terminal:
             output.write(_rub_out(self._tail[line_start : self._printed]))
         self._printed = line_start
+
+
+def labelled(text: str, label: str) -> str:
+    """Each line with the label before it, and a line end after it."""
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return "".join(f"{label}{line}\n" for line in lines)
 
 
 def _rub_out(shown: str) -> str:

@@ -12,13 +12,16 @@ if TYPE_CHECKING:
 _PROMPT_PATIENCE = 200
 
 
-def is_inside(cli: Invocation) -> bool:
-    """$DINOTTY_PANE is only a hint, since scripts set it to choose a target."""
+def is_inside(cli: Invocation, target: str | None = None) -> bool:
+    """Whether it is inside that pane, by default that of `--pane`.
+
+    $DINOTTY_PANE is only a hint, since scripts set it to choose a target.
+    """
     own = cli.surrounding("DINOTTY_PANE")
     if own is None or not cli.is_local:
         return False
     try:
-        pane = cli.call("pane.get", pane=cli.pane)
+        pane = cli.call("pane.get", pane=target or cli.pane)
     except Forbidden:
         return False
     if pane["pane"] != own:

@@ -15,6 +15,13 @@ CONNECTION = (
 )
 
 _PANE = Option("--pane", "The pane. By default $DINOTTY_PANE, then the active one.", values.PANE)
+_PANES = Option(
+    "--pane",
+    "The pane, or a pattern of labels such as 'web-*'. It may be repeated. "
+    "By default $DINOTTY_PANE, then the active one.",
+    values.PANE,
+    repeats=True,
+)
 _BLOCK = Argument(values.BLOCK, "A block's id or id suffix.", optional=True)
 _TIMEOUT = Option("--timeout", "Give up with status 1. The command carries on.", values.SECONDS)
 _ON_INPUT = Option("--return-on-input", "Return with status 1 if the command asks for input.")
@@ -157,7 +164,7 @@ _DRIVING = (
         "run",
         "run.run",
         "Run a command in a pane's shell, print its output, and exit with its status.",
-        _PANE,
+        _PANES,
         Option("--cwd", "The folder, for this command only.", values.FOLDER),
         _ENV,
         Option("--pipes", "Be a filter: pass standard input on, and keep both outputs exact."),
@@ -175,12 +182,14 @@ _DRIVING = (
         shared=CONNECTION,
         details="It waits for the pane to be free. Output comes as it is written or, with --json, "
         "--max-output, --return-on-input, --until or --interrupt-on-timeout, at the end. "
-        "Ctrl+C interrupts the command.",
+        "Ctrl+C interrupts the command. In several panes it runs in all at once: each line has "
+        "its pane's label, a summary follows, and the status is the first failure's.",
         examples=[
             "dinotty run --pane build -- git commit -m 'Fix the build'",
             "dinotty run --pane build --timeout 600 -- 'make && make test | tail'",
             "dinotty run --pane server --until 'listening on' -- npm start",
             "dinotty run --pane build --pipes -- gzip",
+            "dinotty run --pane 'web-*' --pane db -- uptime",
         ],
     ),
     Verb(
@@ -240,9 +249,13 @@ _DRIVING = (
         "waits.wait",
         "Wait for a command to end, and exit with its status; or wait for a condition.",
         _BLOCK,
-        _PANE,
+        _PANES,
         _TIMEOUT,
         _ON_INPUT,
+        Option(
+            "--any", "Until a command in any pane, or any named, ends or asks. Prints its news."
+        ),
+        Option("--until", "With --any: or until one's output matches.", values.text("RE")),
         OneOf(
             Option("--text", "Until this text appears. Prints its line.", values.text("TEXT")),
             Option(
@@ -262,6 +275,7 @@ _DRIVING = (
         examples=[
             "dinotty wait --pane build --timeout 600",
             "dinotty wait --pane server --regex 'listening on \\d+' --timeout 30",
+            "dinotty wait --any --pane 'web-*' --until error",
         ],
     ),
     Verb(
@@ -531,7 +545,7 @@ _INTEGRATION = (
     ),
     Verb(
         "mcp",
-        "agent.serve_mcp",
+        "mcp.serve_mcp",
         "Serve MCP on the standard streams, under an agent token.",
         Option("--token-name", "The stored token; by default mcp.", values.TOKEN, default="mcp"),
         shared=[DAEMON],

@@ -181,6 +181,21 @@ class History:
         _shrink(previous)
         self._keep(previous, previous.size)
 
+    def forget(self, block: Block) -> None:
+        """Drop a block that has ended, with its output."""
+        self.blocks.pop(block.id, None)
+        if self.last_ended is block:
+            self.last_ended = None
+        if self._open and self._open.block is block:
+            self.end_segment()
+        self._closed = deque(each for each in self._closed if each.block is not block)
+        self._kept = deque(
+            (entry, size)
+            for entry, size in self._kept
+            if (entry.block if isinstance(entry, Segment) else entry) is not block
+        )
+        self._size = sum(size for _, size in self._kept)
+
     def cursor(self) -> Cursor:
         """The present end of the output."""
         cursor = self._open.end() if self._open else Cursor(self._latest + 1)

@@ -63,6 +63,9 @@ class WaitForAny(Request, kw_only=True):
         Annotated[list[str], Meta(min_length=1, max_length=512)] | None,
         about("Ids or labels. By default, your own panes."),
     ] = None
+    besides: Annotated[
+        str | None, about("The full id of a pane to leave out of that default: the one you run in.")
+    ] = None
     until: Until = None
     timeout: Timeout = DEFAULT_TIMEOUT
     max_output: MaxOutput = MAX_OUTPUT

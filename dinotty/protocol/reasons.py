@@ -19,4 +19,6 @@ Reason = Literal[
     "restarting",
     # `forbidden`: `open_api.enabled` is false.
     "switchOff",
+    # `invalid`: the pane did not give that cursor out, or has come back since after a stop.
+    "unknownCursor",
 ]

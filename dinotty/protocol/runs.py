@@ -134,8 +134,10 @@ ShellRestarted = Annotated[
     bool | UnsetType,
     about("A new shell has the old one's folder and, if a run ended that, its exported variables."),
 ]
-
-
+JobNotes = Annotated[
+    list[str] | UnsetType,
+    about("Of background jobs that have stopped, failed or may have written into this output."),
+]
 InvalidUtf8 = Annotated[
     bool | UnsetType, about("Bytes that were not UTF-8 became U+FFFD. `base64` keeps them.")
 ]
@@ -147,6 +149,7 @@ class Details(Struct, kw_only=True):
     program_exit_code: ProgramExitCode = UNSET
     ended_context: EndedContext = UNSET
     shell_restarted: ShellRestarted = UNSET
+    job_notes: JobNotes = UNSET
     omitted: Omission | UnsetType = UNSET
     stderr_omitted: Omission | UnsetType = UNSET
     invalid_utf8: InvalidUtf8 = UNSET
@@ -207,4 +210,5 @@ class Progress(Struct):
     context: Annotated[Context | UnsetType, about("Likewise: where the next run goes.")] = UNSET
     ended_context: EndedContext = UNSET
     shell_restarted: ShellRestarted = UNSET
+    job_notes: JobNotes = UNSET
     invalid_utf8: InvalidUtf8 = UNSET

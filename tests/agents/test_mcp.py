@@ -5,47 +5,18 @@ import base64
 import json
 import re
 import sys
-from contextlib import asynccontextmanager
 
 import jsonschema
 import pytest
-from mcp import Client, StdioServerParameters
 
-from dinotty.agents.mcp_tools import DEFAULT_OUTPUT, MAX_RESULT, TOOLS
+from dinotty.access.principal import Capability
+from dinotty.agents.mcp_server import describe
+from dinotty.agents.mcp_tools import DEFAULT_OUTPUT, MAX_RESULT, TOOLS, TYPES
+from dinotty.api.catalog import METHODS
+from tests.harness.mcp_agent import ALL, agent_of
 from tests.harness.programs import need
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are bash's")
-ALL = ("read", "write", "create", "kill")
-
-
-class Agent:
-    def __init__(self, client):
-        self.client = client
-
-    async def __call__(self, tool, **arguments):
-        result = await self.client.call_tool(tool, arguments)
-        assert not result.is_error, result.content[0].text
-        facts, _, text = result.content[0].text.partition("\n")
-        return json.loads(facts) | {"text": text}
-
-    async def refusal(self, tool, **arguments):
-        result = await self.client.call_tool(tool, arguments)
-        assert result.is_error
-        return result.content[0].text
-
-    async def pane(self, **arguments):
-        return (await self("open_pane", shell=need("bash"), **arguments))["pane_id"]
-
-
-@asynccontextmanager
-async def agent_of(daemon, *capabilities, **options):
-    if capabilities:
-        daemon.agent_token(*capabilities, name="mcp", store=True, **options)
-    server = StdioServerParameters(
-        command=sys.executable, args=["-m", "dinotty", "mcp"], env=daemon.env, cwd=daemon.home
-    )
-    async with Client(server) as client:
-        yield Agent(client)
 
 
 async def test_a_day_s_work(daemon, tmp_path):
@@ -111,7 +82,7 @@ async def test_tools_are_described_and_their_output_is_bounded(daemon):
 
         pane = await agent.pane(cols=1000)
         listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
-        assert len(json.dumps(listed)) < 10_500
+        assert len(json.dumps(listed)) <= 9_997
         long = await agent("run", pane_id=pane, command="seq 100000")
         assert len(long["text"]) < DEFAULT_OUTPUT + 100
         head, first, last, tail = re.fullmatch(
@@ -132,13 +103,20 @@ async def test_tools_are_described_and_their_output_is_bounded(daemon):
 
 @pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
 def test_a_tool_speaks_of_no_parameter_that_it_lacks(tool):
-    described = tool.describe()
+    described = describe(tool)
     text = described.description + json.dumps(described.input_schema)
     unlisted = (
-        set(tool.method.request.__struct_fields__) - described.input_schema["properties"].keys()
+        set(tool.request_type.__struct_fields__) - described.input_schema["properties"].keys()
     )
     assert not [name for name in unlisted if f"`{name}`" in text]
     assert "Null" not in text
+
+
+def test_the_tools_have_the_catalog_s_types_and_capabilities():
+    assert {name: (METHODS[name].request, METHODS[name].result) for name in TYPES} == TYPES
+    for tool in TOOLS.values():
+        needs = METHODS[tool.method_name].needs
+        assert tool.only_reads == (needs in (Capability.LIST, Capability.READ))
 
 
 def test_a_whole_number_may_have_a_decimal_point_as_on_the_other_interfaces():
@@ -183,13 +161,13 @@ async def test_a_failure_shows_its_errors_and_a_wait_does_not_outlast_its_comman
         )
         ticks = "echo tick; read; echo tick; echo crashed; (exit 4)"
         await agent("run", pane_id=pane, command=ticks)
-        assert (await agent("wait_for", pane_id=pane, text="tick"))["reason"] == "match"
         assert (await agent("wait_for", pane_id=pane, text="tick", timeout=50))[
             "reason"
         ] == "timeout"
         await agent("send_keys", pane_id=pane, keys=["Enter"], wait=False)
+        assert (await agent("wait_for", pane_id=pane, text="tick"))["text"] == "\ntick\n"
         failed = await agent("wait_for", pane_id=pane, text="ready")
-        assert (failed["exit_code"], failed["text"].split()) == (4, ["tick", "crashed"])
+        assert (failed["exit_code"], failed["text"]) == (4, "crashed\n")
 
 
 async def test_cancelling_a_run_presses_ctrl_c(daemon, tmp_path):

@@ -126,7 +126,7 @@ async def wait_for_any(call: Call, request: WaitForAny) -> AnyWaited:
     in the second, and a loop of these calls misses nothing. A token's own panes are those that it
     opened, was given, or ran the latest command in. The operator's are all of them.
     """
-    panes, pattern = _panes_to_watch(call, request.pane_ids), pattern_of(request.until)
+    panes, pattern = _panes_to_watch(call, request), pattern_of(request.until)
     deadline = asyncio.get_running_loop().time() + request.timeout / 1000
     watches = {
         pane: PaneWatch(pane, _place(call, pane, request), actor_of(call.principal), pattern)
@@ -145,10 +145,10 @@ async def wait_for_any(call: Call, request: WaitForAny) -> AnyWaited:
     return AnyWaited(outcomes)
 
 
-def _panes_to_watch(call: Call, targets: list[str] | None) -> list[Pane]:
+def _panes_to_watch(call: Call, request: WaitForAny) -> list[Pane]:
     workspace, principal = call.workspace, call.principal
-    if targets is not None:
-        panes = [call.finder.pane(target) for target in targets]
+    if request.pane_ids is not None:
+        panes = [call.finder.pane(target) for target in request.pane_ids]
         check_panes(workspace, principal, Capability.READ, panes)
         return panes
 
@@ -162,7 +162,7 @@ def _panes_to_watch(call: Call, targets: list[str] | None) -> list[Pane]:
     readable = (
         pane for pane in workspace.panes.values() if principal.may(Capability.READ, pane.id)
     )
-    return list(filter(is_own, readable))
+    return [pane for pane in readable if is_own(pane) and pane.id != request.besides]
 
 
 def _place(call: Call, pane: Pane, request: WaitForAny) -> Cursor:

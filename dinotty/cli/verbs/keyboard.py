@@ -3,8 +3,9 @@
 from dinotty.cli import output, own_pane
 from dinotty.cli.deadline import Deadline
 from dinotty.cli.invocation import Invocation, read_standard_input
+from dinotty.cli.outcomes import print_outcome, status_of
 from dinotty.cli.statuses import UsageError
-from dinotty.cli.verbs.waits import print_outcome, status_of, wait_for_block
+from dinotty.cli.verbs.waits import wait_for_block
 
 
 def send(cli: Invocation) -> int | None:

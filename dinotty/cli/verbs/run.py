@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SILENT_WAIT = 1000
 # Seconds of silence after which a person is told if the command is waiting for input.
 _SILENT_COMMAND = 1.0
+_WILDCARDS = frozenset("*?[")
 # The options with which nothing is printed until the call returns.
 _WHOLE_OUTCOME = (
     "--json",
@@ -29,31 +30,46 @@ _WHOLE_OUTCOME = (
 
 
 def run(cli: Invocation) -> int:
-    request = {
-        "pane": cli.pane,
-        "command": _command(cli),
-        "cwd": cli.path(cli["--cwd"]),
-        "env": dict(cli["--env"]),
-    }
+    words, targets, deadline = _words(cli), cli["--pane"], Deadline(cli["--timeout"])
+    is_whole = any(cli[option] for option in _WHOLE_OUTCOME)
+    if len(targets) > 1 or not _WILDCARDS.isdisjoint("".join(targets)):
+        from dinotty.cli.pane_patterns import named_panes
+        from dinotty.cli.verbs.run_many import run_many
+
+        requests = [
+            (pane, _request(cli, pane["pane"], words)) for pane in named_panes(cli, targets)
+        ]
+        return run_many(cli, requests, deadline, is_whole=is_whole or bool(cli["--pipes"]))
+    request = _request(cli, cli.pane, words)
     own_pane.refuse_to_wait_on_itself(cli)
-    deadline = Deadline(cli["--timeout"])
     if output.is_terminal(output.STDERR):
         _note_if_busy(cli, deadline)
-    if any(cli[option] for option in _WHOLE_OUTCOME):
+    if is_whole:
         from dinotty.cli.verbs.run_whole import run_whole
 
         return run_whole(cli, request, deadline)
     return (_PipedRun if cli["--pipes"] else _StreamedRun)(cli, request, deadline).follow()
 
 
-def _command(cli: Invocation) -> str:
+def _words(cli: Invocation) -> list[str]:
     words: list[str] = cli["CMD"]
-    if words == ["-"]:
-        return read_standard_input().replace("\r\n", "\n")
+    return [read_standard_input().replace("\r\n", "\n")] if words == ["-"] else words
+
+
+def _request(cli: Invocation, pane: str | None, words: list[str]) -> dict[str, Any]:
+    return {
+        "pane": pane,
+        "command": _command(cli, pane, words),
+        "cwd": cli.path(cli["--cwd"]),
+        "env": dict(cli["--env"]),
+    }
+
+
+def _command(cli: Invocation, pane: str | None, words: list[str]) -> str:
     if len(words) == 1 or all(map(shell_words.is_plain, words)):
         return " ".join(words)
     try:
-        return shell_words.join(words, cli.call("pane.get", pane=cli.pane)["shellType"])
+        return shell_words.join(words, cli.call("pane.get", pane=pane)["shellType"])
     except ValueError as error:
         raise InvalidRequest(str(error)) from None
 
@@ -130,7 +146,7 @@ class _StreamedRun:
         return self._items.next(self._deadline.remaining)
 
     def _note_question(self, live: LiveOutput) -> None:
-        from dinotty.cli.verbs.waits import how_to_answer
+        from dinotty.cli.outcomes import how_to_answer
 
         look = {"block": self._block, "returnOnInput": True, "timeout": 1, "maxOutput": 0}
         try:
