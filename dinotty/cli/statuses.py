@@ -53,6 +53,8 @@ def explain(error: DinottyError) -> str:
 
 def note_surprises(reply: dict[str, Any]) -> None:
     """Say what a run's output and status do not."""
+    if code := (reply.get("finished") or reply).get("programExitCode"):
+        output.note(f"The last program exited with {code}, which PowerShell does not pass on.")
     if reply.get("invalidUtf8"):
         output.note("Warning: bytes that were not UTF-8 became U+FFFD. --pipes alone keeps them.")
     if reply.get("shellRestarted"):

@@ -4,26 +4,31 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from dinotty.doctor import system_checks
+from dinotty.doctor.checks import CHECKS
 from dinotty.doctor.report import REPORT_IT, Finding, Report
+from dinotty.doctor.restart_check import check_restart
 from dinotty.doctor.shell_check import check_shell
+from dinotty.doctor.shell_trial import ShellTrial
+from dinotty.doctor.trial import Trial
 from dinotty.doctor.trial_daemon import NoDaemon, start_daemon
 from dinotty.errors import DinottyError
 from dinotty_platform import paths
 from dinotty_platform.shells import find_shell, shell_type
 from dinotty_platform.shells.probes import installed_shells
 
-# Seconds from the start. Stopping the daemon takes the rest of the minute at worst.
-TIME_LIMIT = 45
+# Seconds from the start. Restarting and stopping the daemon take the rest of the minute at worst.
+TIME_LIMIT = 40
 KEYRING_TIME = 20
 # For a check to report that its time has run out.
 _GRACE = 3
+_RESTART_TIME = 10
 
 
 def examine() -> Report:
@@ -37,12 +42,14 @@ def examine() -> Report:
         )
         of_settings, settings = system_checks.check_settings(home)
         of_daemon = system_checks.check_users_daemon(home, settings.port)
-        of_runs = list(_check_runs(folder, settings.shell, start + TIME_LIMIT))
+        of_runs = list(_check_runs(folder, home, settings.shell, start + TIME_LIMIT))
         of_keyring = keyring.finding(start + KEYRING_TIME)
     return Report([of_settings, of_daemon, of_keyring, system_checks.check_tray(), *of_runs])
 
 
-def _check_runs(folder: Path, chosen_shell: str | None, deadline: float) -> Iterator[Finding]:
+def _check_runs(
+    folder: Path, users_home: Path, chosen_shell: str | None, deadline: float
+) -> Iterator[Finding]:
     shells, own = installed_shells(), None
     try:
         own = find_shell(chosen_shell)
@@ -53,21 +60,29 @@ def _check_runs(folder: Path, chosen_shell: str | None, deadline: float) -> Iter
         yield Finding("shell", "failed", cause, cure, chosen_shell or "")
     with ExitStack() as stack:
         try:
-            address = stack.enter_context(start_daemon(folder))
+            address = stack.enter_context(start_daemon(folder / "home"))
         except NoDaemon as error:
             cure = f"Try again on an idle machine, then reinstall Dinotty. Or else: {REPORT_IT}"
             yield Finding("socket", "failed", str(error), cure, error.log)
             return
-        work = [
-            ("socket", partial(system_checks.check_sockets, address)),
-            ("pty", partial(system_checks.check_pty, address)),
-        ]
+        trial = Trial(address, folder / "home", users_home, deadline)
+        working: list[ShellTrial] = []
+        work = [(name, partial(check, trial)) for name, check in CHECKS.items()]
         for shell in shells:
-            check = partial(check_shell, address, shell, folder, deadline, is_default=shell == own)
-            work.append((shell_type(shell), check))
-        cause = "The daemon that was started for this check has stopped answering."
-        checks = [_Check(each, Finding(name, "failed", cause, REPORT_IT)) for name, each in work]
-        yield from (check.finding(deadline + _GRACE) for check in checks)
+            check_it = partial(check_shell, trial, shell, working, is_default=shell == own)
+            work.append((shell_type(shell), check_it))
+        yield from _side_by_side(work, deadline + _GRACE)
+        trial.deadline += _RESTART_TIME
+        restart = partial(check_restart, trial, working)
+        yield from _side_by_side([("restart", restart)], trial.deadline + _GRACE)
+
+
+def _side_by_side(
+    work: Sequence[tuple[str, Callable[[], Finding]]], deadline: float
+) -> list[Finding]:
+    cause = "The daemon that was started for this check has refused a call, or stopped answering."
+    checks = [_Check(each, Finding(name, "failed", cause, REPORT_IT)) for name, each in work]
+    return [check.finding(deadline) for check in checks]
 
 
 class _Check:

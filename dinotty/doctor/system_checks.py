@@ -12,6 +12,7 @@ from dinotty import __version__, settings
 from dinotty.client import Client
 from dinotty.client.connection import connect
 from dinotty.doctor.report import REPORT_IT, Finding
+from dinotty.doctor.trial import Trial
 from dinotty.errors import DinottyError, Unreachable
 from dinotty.server import ports
 from dinotty_platform import desktop, paths
@@ -66,9 +67,9 @@ def _check_room_to_start(home: Path, port: int) -> Finding:
     return Finding("daemon", "ok", f"Yours is not running. Port {port} is free for it.")
 
 
-def check_sockets(address: str) -> Finding:
+def check_sockets(trial: Trial) -> Finding:
     try:
-        with connect(address) as connection:
+        with connect(trial.address) as connection:
             url = connection.call("daemon.status", timeout=PATIENCE)["url"]
         with closing(HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE)) as http:
             http.request("GET", "/")
@@ -80,9 +81,9 @@ def check_sockets(address: str) -> Finding:
     return Finding("socket", "ok", "A new daemon answers on its control socket and over HTTP.")
 
 
-def check_pty(address: str) -> Finding:
+def check_pty(trial: Trial) -> Finding:
     try:
-        with Client(address) as client:
+        with Client(trial.address) as client:
             pane = client.open_pane(argv=[*own_command(), "--version"])
             waited = pane.wait(exit=True, timeout=PATIENCE * 1000)
             screen = "\n".join(pane.read().lines)

@@ -26,9 +26,9 @@ class NoDaemon(Exception):
 
 
 @contextmanager
-def start_daemon(folder: Path) -> Iterator[str]:
+def start_daemon(home: Path) -> Iterator[str]:
     """Give its control address. Raises NoDaemon."""
-    home, log = folder / "home", folder / "daemon.log"
+    log = home.with_suffix(".log")
     address = paths.control_address(str(home))
     # With a token given, it leaves the keyring alone.
     env = os.environ | {"DINOTTY_HOME": str(home), "DINOTTY_TOKEN": secrets.token_hex(32)}

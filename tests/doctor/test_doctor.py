@@ -16,7 +16,8 @@ from tests.harness.programs import need
 from tests.harness.systems import linux_only, posix_only
 
 SECRET = "hunter2-kiwi"
-ALL_PROBES = ["start", "output", "exit codes", "Unicode", "state", "question", "Ctrl+C"]
+ALL_PROBES = ["start", "output", "exit codes", "Unicode", "state", "env", "pipes", "question"]
+ALL_PROBES += ["nested shell", "Ctrl+C", "Ctrl+C in a script"]
 
 
 @pytest.fixture
@@ -78,7 +79,10 @@ def test_every_shell_passes_and_no_file_of_the_users_changes(doctor, home):
     assert (status, json.loads(report)["ok"]) == (0, True), report
     found = checks(report)
     for shell in shells:
-        assert found[shell]["probes"] == dict.fromkeys(ALL_PROBES, True), found[shell]
+        expected = set(ALL_PROBES) - ({"pipes"} if shell == "dash" else set())
+        assert expected <= set(found[shell]["probes"]), found[shell]
+        assert found[shell]["status"] == "ok", found[shell]
+    assert "carries on in bash, dash, fish, pwsh, zsh" in found["restart"]["detail"]
     assert {found[name]["status"] for name in ("pty", "socket", "keyring", "tray")} == {"ok"}
     assert files(home) == before
     assert str(home) not in report
@@ -92,7 +96,8 @@ def test_every_shell_passes_and_no_file_of_the_users_changes(doctor, home):
         ("echo() { builtin echo $KEY; }", "output", "other output", 1),
         ("sh() { :; }", "exit codes", "0 and 0 for 7 and 0", 1),
         ("cd() { :; }", "state", "folder", 1),
-        ("read() { :; }", "question", "question", 0),
+        ("read() { :; }", "pipes", "input of a run with pipes", 1),
+        ("sleep() { :; }", "Ctrl+C", "Ctrl+C", 0),
     ],
 )
 def test_a_start_up_file_that_is_in_the_way_is_named(doctor, home, rc, probe, cause, exit_status):
@@ -109,7 +114,7 @@ def test_a_start_up_file_that_is_in_the_way_is_named(doctor, home, rc, probe, ca
 @posix_only
 def test_a_shell_that_never_prompts_is_given_up_and_its_screen_is_shown(doctor, home):
     write(home / ".zshrc", "read -k 'answer?Update now? [Y/n] '")
-    impatient = "import sys, dinotty.cli.main as cli, dinotty.doctor.shell_check as check\n"
+    impatient = "import sys, dinotty.cli.main as cli, dinotty.doctor.shell_probes as check\n"
     impatient += "check.START_TIME = 2; sys.exit(cli.main())"
     status, text = doctor("zsh", arguments=(), command=[sys.executable, "-c", impatient])
     assert status == 1

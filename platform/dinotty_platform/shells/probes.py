@@ -5,12 +5,29 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from dinotty_platform.shells import find_shell, shell_type
 
 # Windows finds a profile through the registry, which no variable changes.
 CAN_HIDE_STARTUP_FILES = sys.platform != "win32"
 _XDG_FOLDERS = {"XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share"}
+# The variable that the commands set and print.
+VARIABLE = "dinotty_probe"
+
+
+class Script(NamedTuple):
+    name: str
+    text: str
+    command: str
+
+
+_SLEEP = "echo asleep; sleep 30; echo awake"
+_CMD_SLEEP = "echo asleep& ping -n 30 127.0.0.1 >nul\necho awake"
+_SH_SCRIPT = Script("sleeper.sh", _SLEEP, "sh sleeper.sh")
+_BATCH_FILE = Script(
+    "sleeper.cmd", f"@echo off\n{_CMD_SLEEP}".replace("\n", "\r\n"), r".\sleeper.cmd"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +44,16 @@ class Probes:
     # The first enters the folder `inner` and sets a variable to `kept`. The second prints it.
     change_state: str
     print_variable: str = "echo $dinotty_probe"
-    # Reads a line, and prints it after `got `.
+    print_exported: str = "echo $dinotty_probe"
+    # Reads a line into the variable, and prints `one` to stdout and `two` to stderr.
+    use_three_streams: str = "read dinotty_probe; echo one; echo two >&2"
+    # A shell that takes `exit_with_7` too.
+    start_nested_shell: str | None = "sh"
+    # Reads a line into the variable, and prints it after `got `.
     ask: str
-    # Prints `asleep`, sleeps for half a minute, and prints `awake`.
-    sleep: str = "echo asleep; sleep 30; echo awake"
+    # These print `asleep`, sleep for half a minute, and print `awake`.
+    sleep: str = _SLEEP
+    sleeping_script: Script = _SH_SCRIPT
 
 
 _SH = Probes(
@@ -46,7 +69,13 @@ _PWSH = Probes(
     print_version='"$($PSVersionTable.PSVersion)"',
     exit_with_7="cmd /d /c exit 7" if sys.platform == "win32" else _SH.exit_with_7,
     change_state="Set-Location inner; $dinotty_probe = 'kept'",
-    ask="\"got $(Read-Host 'Name')\"",
+    print_exported="$env:dinotty_probe",
+    use_three_streams=(
+        "$dinotty_probe = [Console]::In.ReadLine(); 'one'; [Console]::Error.WriteLine('two')"
+    ),
+    start_nested_shell=None if sys.platform == "win32" else "sh",
+    ask="$dinotty_probe = Read-Host 'Name'; \"got $dinotty_probe\"",
+    sleeping_script=_BATCH_FILE if sys.platform == "win32" else _SH_SCRIPT,
     sleep="'asleep'; Start-Sleep 30; 'awake'",
 )
 _WITH_HOOKS = {
@@ -75,7 +104,11 @@ _WITH_HOOKS = {
         change_state="cd inner& set dinotty_probe=kept",
         print_variable="echo %dinotty_probe%",
         ask="set /p dinotty_probe=Name? \necho got %dinotty_probe%",
-        sleep="echo asleep& ping -n 30 127.0.0.1 >nul\necho awake",
+        print_exported="echo %dinotty_probe%",
+        use_three_streams="(set /p dinotty_probe=& echo one& echo two>&2)",
+        start_nested_shell="cmd /d /k prompt %PROMPT%",
+        sleep=_CMD_SLEEP,
+        sleeping_script=_BATCH_FILE,
     ),
 }
 _PROBES = _WITH_HOOKS | dict.fromkeys(("sh", "ash", "dash", "ksh", "mksh"), _SH)
