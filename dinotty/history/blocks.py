@@ -57,6 +57,8 @@ class Block:
     crashes: int = 0
     # The code with which its last program failed, if PowerShell gave the command another status.
     program_exit_code: int | None = None
+    # What its reply says of background jobs.
+    job_notes: list[str] = field(default_factory=list)
     # Its place among the segments of the pane's history, once it has begun.
     segment: int = -1
     _began: float = field(default_factory=time.monotonic)

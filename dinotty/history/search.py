@@ -48,10 +48,14 @@ class Pattern:
         )
 
     async def lines(self, text: str, limit: int) -> list[tuple[int, Match]]:
-        """The first match in each line that has one, with the line's index."""
-        return await asyncio.to_thread(self._lines, text, limit)
+        return await asyncio.to_thread(self.find_lines, text, limit)
 
-    def _lines(self, text: str, limit: int) -> list[tuple[int, Match]]:
+    def occurs_in(self, utf8: bytes) -> bool:
+        """It blocks, as `find_lines` does."""
+        return self._compiled.search(utf8) is not None
+
+    def find_lines(self, text: str, limit: int) -> list[tuple[int, Match]]:
+        """The first match in each line that has one, with the line's index."""
         matches: list[tuple[int, Match]] = []
         line = counted = 0
         for found in self._compiled.finditer(text):
