@@ -91,6 +91,17 @@ class Viewer:
     def enter(self, line):
         self.page.keyboard.type(line + "\n")
 
+    def paste(self, text):
+        self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+        self.shortcut("V")
+
+    def pass_an_hour(self):
+        self.page.evaluate("""() => {
+          const now = performance.now.bind(performance);
+          performance.now = () => now() + 3600_000;
+        }""")
+
     def shortcut(self, key):
         self.page.keyboard.press(f"Control+Shift+{key}")
 

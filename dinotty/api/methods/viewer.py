@@ -1,12 +1,21 @@
-"""Methods by which a viewer tells the daemon of itself."""
+"""Methods by which a viewer tells the daemon of itself, and of the person's keys."""
 
 import asyncio
 from collections.abc import AsyncIterator
 
+import msgspec
+
 from dinotty.api.declaration import Call, method
+from dinotty.history.blocks import PERSON
+from dinotty.pane.pane import Pane
 from dinotty.protocol.base import Done, Request
-from dinotty.protocol.viewer import SetColours
+from dinotty.protocol.viewer import InputTaken, PersonInput, SetColours
+from dinotty.runs.input import run_begun
 from dinotty.terminal import Colours
+
+# The holder keeps each typist's last number under this name, so that a restart knows them too.
+_LAST_NUMBERS = "typists"
+_MAX_TYPISTS = 32
 
 
 @method("viewer.attend", None, example={})
@@ -35,3 +44,35 @@ async def set_colours(call: Call, request: SetColours) -> Done:
     """Set the colours that programs in all panes are told when they ask."""
     call.workspace.set_colours(Colours(request.foreground, request.background, request.cursor))
     return Done()
+
+
+@method(
+    "viewer.type",
+    None,
+    example={"pane": "build", "typist": "a-page", "number": 1, "text": "l"},
+    after=run_begun,
+)
+async def type_for_person(call: Call, request: PersonInput) -> InputTaken:
+    """Type or paste for the person, once and in order however often it is sent."""
+    pane, holder = call.pane, call.workspace.holder
+    numbers = msgspec.json.decode(holder.stored.get(_LAST_NUMBERS, b"{}"), type=dict[str, int])
+    last = numbers.pop(request.typist, 0)
+    if request.number <= last:
+        return InputTaken(typed=True)
+    if request.follows and request.number != last + 1:
+        return InputTaken(typed=False)
+    data = pane.terminal.encode_paste(request.text) if request.paste else request.text.encode()
+    if request.paste and b"\r" in data and not (request.may_run or _takes_pastes(pane)):
+        return InputTaken(typed=False)
+    line = pane.state.shells[-1].line
+    pane.type(data, PERSON)
+    latest = [*numbers.items(), (request.typist, request.number)][-_MAX_TYPISTS:]
+    holder.store(_LAST_NUMBERS, msgspec.json.encode(dict(latest)))
+    if pane.state.shells[-1].line.typist != line.typist:
+        call.workspace.events.changed.fire()
+    return InputTaken(typed=True)
+
+
+def _takes_pastes(pane: Pane) -> bool:
+    """During a run, keys may be held for the shell, whose modes are not the terminal's now."""
+    return pane.terminal.bracketed_paste and not pane.state.shells[-1].line.is_set_aside

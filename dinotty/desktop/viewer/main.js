@@ -7,7 +7,7 @@ import { startStatusBar } from "./bars/status-bar.js";
 import { startTabStrip } from "./bars/tab-strip.js";
 import { startToolbar } from "./bars/toolbar.js";
 import { watchAccess } from "./daemon/access.js";
-import { CallError, stayConnected } from "./daemon/connection.js";
+import { CallError, onConnectionChange, stayConnected } from "./daemon/connection.js";
 import { hasSession, signIn, takeLink } from "./daemon/session.js";
 import { watchWorkspace } from "./daemon/workspace.js";
 import { toast } from "./page/dialogs.js";
@@ -42,13 +42,11 @@ startAttention();
 watchWorkspace();
 watchAccess();
 
-await stayConnected({
-  admitted: hasSession,
-  onChange(state) {
-    showConnection(state);
-    askForFit();
-    reportColours();
-  },
+onConnectionChange((state) => {
+  showConnection(state);
+  askForFit();
+  reportColours();
 });
+await stayConnected(hasSession);
 // The session has ended. Starting afresh leaves nothing of the terminals in the page.
 location.reload();

@@ -10,13 +10,6 @@ from tests.harness.systems import posix_only
 pytestmark = posix_only
 
 
-def pass_an_hour(viewer):
-    viewer.page.evaluate("""() => {
-      const now = performance.now.bind(performance);
-      performance.now = () => now() + 3600_000;
-    }""")
-
-
 def open_by_script(viewer, title):
     pane = viewer.daemon.open_pane("bash", title=title)
     expect(viewer.tab(title)).to_be_visible()
@@ -27,7 +20,7 @@ def test_a_scripts_new_tab_leaves_the_keyboard_in_vim(viewer, daemon, pane):
     viewer.enter(f"{need('vim')} -u NONE -N stay.txt")
     viewer.shows(pane, "[New]")
     viewer.enter("ifirst")
-    pass_an_hour(viewer)
+    viewer.pass_an_hour()
     other = open_by_script(viewer, "script")
     viewer.enter("touch ran")
     viewer.shows(pane, "touch ran")
@@ -36,7 +29,8 @@ def test_a_scripts_new_tab_leaves_the_keyboard_in_vim(viewer, daemon, pane):
 
 def test_it_follows_a_script_only_once_the_person_has_left_an_empty_prompt(viewer, daemon, pane):
     viewer.page.keyboard.type("echo half")
-    pass_an_hour(viewer)
+    viewer.shows(pane, "echo half")
+    viewer.pass_an_hour()
     open_by_script(viewer, "in-a-line")
     viewer.enter("-$((1 + 1))")
     viewer.shows(pane, "half-2")
@@ -44,8 +38,99 @@ def test_it_follows_a_script_only_once_the_person_has_left_an_empty_prompt(viewe
     viewer.enter("echo next-$((1 + 2))")
     expect(viewer.page.locator("#blocks li")).to_contain_text(["exit 0", "exit 0"])
     expect(viewer.pane(pane)).not_to_contain_text("Running")
-    pass_an_hour(viewer)
+    viewer.pass_an_hour()
     viewer.has_keyboard(open_by_script(viewer, "at-rest"))
+
+
+@pytest.mark.parametrize("activity", ["find", "rename", "scroll"])
+def test_it_stays_with_a_person_who_searches_renames_or_reads(viewer, daemon, pane, activity):
+    daemon.run(pane, "seq 200")
+    viewer.mirrors(pane)
+    if activity == "find":
+        viewer.shortcut("G")
+    elif activity == "rename":
+        viewer.button("Rename pane").click()
+    else:
+        viewer.pane(pane).hover()
+        viewer.page.mouse.wheel(0, -500)
+        expect(viewer.rows(pane)).not_to_contain_text("200")
+    viewer.pass_an_hour()
+    open_by_script(viewer, "script")
+    until(lambda: daemon.call("workspace.list")["activePane"] == pane)
+    expect(viewer.pane(pane)).to_be_visible()
+
+
+def test_the_daemon_is_told_that_the_person_stayed(viewer, daemon, pane):
+    elsewhere = daemon.open_pane("bash", focus=False)
+    viewer.page.keyboard.type("echo half")
+    daemon.call("pane.split", {"pane": pane})
+    until(lambda: daemon.call("workspace.list")["activePane"] == pane)
+    viewer.page.reload()
+    viewer.has_keyboard(pane)
+    viewer.shortcut("J")
+    viewer.has_keyboard(elsewhere)
+    daemon.call("pane.split", {"pane": pane})
+    until(lambda: daemon.call("workspace.list")["activePane"] == elsewhere)
+    viewer.shortcut("K")
+    viewer.has_keyboard(pane)
+
+
+def test_of_two_viewers_in_use_the_one_that_moved_last_sets_the_active_pane(
+    viewer, make_viewer, daemon, pane
+):
+    other = daemon.open_pane("bash", focus=False)
+    viewer.page.keyboard.type("echo half")
+    second = make_viewer().sign_in()
+    second.has_keyboard(pane)
+    second.shortcut("J")
+    second.enter("echo second-$((1 + 1))")
+    second.shows(other, "second-2")
+    viewer.has_keyboard(pane)
+    until(lambda: daemon.call("workspace.list")["activePane"] == other)
+
+
+def test_the_rest_of_a_search_does_not_run_after_its_field_has_lost_the_focus(viewer, daemon, pane):
+    viewer.tab("Audit log").click()
+    viewer.page.get_by_role("searchbox").click()
+    viewer.page.keyboard.type("some ")
+    viewer.pane(pane).locator("textarea").focus()
+    viewer.enter("touch ran")
+    expect(viewer.page.locator("#toasts")).to_contain_text("the rest of it was not typed")
+    viewer.enter("echo next-$((1 + 1))")
+    viewer.shows(pane, "next-2")
+    assert "touch" not in daemon.screen(pane)
+
+
+@pytest.mark.parametrize("key", ["Enter", "Escape"])
+def test_a_paste_that_would_run_by_itself_waits_for_enter(viewer, daemon, key):
+    plain = daemon.open_pane("sh", env={"PS1": "plain> "})
+    viewer.has_keyboard(plain)
+    viewer.shows(plain, "plain>")
+    viewer.paste("echo one-$((0 + 1))\necho two-$((1 + 1))")
+    expect(viewer.pane(plain).locator(".input-notice")).to_contain_text("paste of 2 lines")
+    assert "one" not in daemon.screen(plain)
+    viewer.page.keyboard.press(key)
+    viewer.enter("echo next-$((1 + 2))")
+    viewer.shows(plain, "next-3")
+    assert ("two-2" in daemon.screen(plain)) == (key == "Enter")
+    expect(viewer.pane(plain).locator(".input-notice")).to_be_hidden()
+
+
+def test_a_program_that_asks_gets_a_paste_at_once(viewer, pane):
+    viewer.enter('read -rp "Name: " name; echo "got-$name"')
+    expect(viewer.pane(pane).locator("header")).to_contain_text("Waiting for input")
+    viewer.paste("Ada\n")
+    viewer.shows(pane, "got-Ada")
+
+
+def test_a_line_that_a_run_has_set_aside_is_said_to_be_kept(viewer, daemon, pane):
+    viewer.page.keyboard.type("echo half")
+    viewer.shows(pane, "echo half")
+    daemon.run(pane, "echo begun; sleep 600", until="begun")
+    notice = viewer.pane(pane).locator(".input-notice")
+    expect(notice).to_contain_text("line is kept")
+    daemon.call("block.interrupt", {"pane": pane})
+    expect(notice).to_be_hidden()
 
 
 def test_it_follows_the_persons_own_command_to_a_new_pane(viewer, pane):
@@ -131,10 +216,7 @@ def test_keys_typed_straight_after_opening_a_pane_go_to_it(viewer, daemon, pane,
 
 
 def test_a_paste_cannot_end_itself_and_run(viewer, daemon, pane):
-    viewer.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    text = ": one\x1b[20\x1b[201~1~\x9b201~\x03\ntouch ran\n: end"
-    viewer.page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
-    viewer.shortcut("V")
+    viewer.paste(": one\x1b[20\x1b[201~1~\x9b201~\x03\ntouch ran\n: end")
     viewer.shows(pane, ": end")
     assert daemon.call("block.list", {"pane": pane})["blocks"] == []
     assert not (daemon.user_home / "ran").exists()

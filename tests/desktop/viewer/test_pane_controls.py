@@ -95,6 +95,30 @@ def test_the_narrowest_pane_keeps_its_menu_and_a_narrow_window_its_selected_tab(
     expect(viewer.page.get_by_role("menu")).to_be_in_viewport(ratio=1)
 
 
+def test_tabs_that_do_not_fit_are_reached_by_the_wheel_and_by_a_list(viewer, daemon, pane):
+    panes = [daemon.open_pane(argv=["cat"], title=f"tab {n}", focus=False) for n in range(11)]
+    viewer.page.set_viewport_size({"width": 900, "height": 600})
+    expect(viewer.tab("tab 10")).not_to_be_in_viewport()
+    viewer.tab("tab 0").hover()
+    viewer.page.mouse.wheel(0, 2000)
+    expect(viewer.tab("tab 10")).to_be_in_viewport()
+    viewer.button("All tabs").click()
+    viewer.page.get_by_role("menuitem", name="tab 3").click()
+    viewer.has_keyboard(panes[3])
+
+
+def test_a_second_click_closes_a_menu(viewer):
+    for count in (1, 0, 1):
+        viewer.button("Pane menu").click()
+        expect(viewer.page.get_by_role("menu")).to_have_count(count)
+
+
+def test_interrupt_says_when_the_command_carries_on(viewer, daemon, pane):
+    daemon.run(pane, "sh -c 'trap \"\" INT; echo deaf; sleep 600'", until="deaf")
+    viewer.button("Interrupt").click()
+    expect(viewer.page.locator("#toasts")).to_contain_text("still running")
+
+
 def test_unnamed_tabs_are_told_apart_by_folder_and_command(viewer, daemon, pane):
     daemon.run(pane, "mkdir -p project; cd project")
     daemon.open_pane(argv=["sleep", "600"])

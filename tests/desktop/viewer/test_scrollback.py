@@ -8,7 +8,7 @@ from tests.harness.systems import posix_only
 pytestmark = posix_only
 
 
-def click_first_row(viewer, pane):
+def hover_first_row(viewer, pane):
     screen = viewer.pane(pane).locator(".xterm-screen")
 
     def is_link():
@@ -18,7 +18,11 @@ def click_first_row(viewer, pane):
         return viewer.pane(pane).locator(".xterm-cursor-pointer").count()
 
     until(is_link)
-    screen.click(position={"x": 20, "y": 6})
+    return screen
+
+
+def click_first_row(viewer, pane):
+    hover_first_row(viewer, pane).click(position={"x": 20, "y": 6})
 
 
 def test_text_is_found_in_the_scrollback(viewer, daemon, pane):
@@ -36,6 +40,64 @@ def test_text_is_found_in_the_scrollback(viewer, daemon, pane):
     viewer.page.keyboard.press("Escape")
     viewer.has_keyboard(pane)
     assert daemon.screen(pane).rstrip().endswith("ready>")
+
+    daemon.run(pane, "printf 'nee%s\\n' dlex")
+    viewer.shortcut("G")
+    expect(bar).to_contain_text("1 of 1")
+
+
+def test_an_address_keeps_paired_brackets_and_leaves_the_sentences_punctuation(
+    viewer, daemon, pane
+):
+    for address, after in [
+        ("http://localhost/wiki/Set_(music)", ")."),
+        ("http://localhost/文書", "。次"),
+        ("http://[::1]:80/a?b[]=1", "',"),
+    ]:
+        daemon.run(pane, f'clear; echo "{address}{after}"')
+        viewer.mirrors(pane)
+        hover_first_row(viewer, pane)
+        expect(viewer.pane(pane).locator(".xterm")).to_have_attribute("title", address)
+
+
+def test_a_double_click_on_an_address_opens_nothing(make_viewer, daemon, pane):
+    viewer = make_viewer()
+    viewer.page.clock.install()
+    viewer.sign_in().fitted()
+    viewer.page.evaluate("window.opened = []; window.open = (url) => { opened.push(url) }; null")
+    daemon.run(pane, "clear; echo http://localhost/page")
+    viewer.mirrors(pane)
+    hover_first_row(viewer, pane).dblclick(position={"x": 20, "y": 6})
+    viewer.page.clock.run_for(1000)
+    assert viewer.page.evaluate("opened") == []
+
+
+def test_a_click_on_the_notice_brings_the_question_into_sight(viewer, daemon, pane):
+    daemon.run(pane, "seq 500")
+    viewer.mirrors(pane)
+    for _ in range(3):
+        viewer.page.keyboard.press("Shift+PageUp")
+    daemon.run(pane, "read -sp Pass''word:", return_on_input=True)
+    viewer.page.locator("#waiting button").click()
+    viewer.shows(pane, "Password:")
+
+
+def test_a_finger_scrolls_and_closes_no_tab_by_an_unseen_button(make_viewer, daemon, pane):
+    other = daemon.open_pane("bash", focus=False)
+    viewer = make_viewer(has_touch=True).sign_in()
+    viewer.fitted()
+    daemon.run(pane, "seq 1000 1200")
+    viewer.mirrors(pane)
+    devtools = viewer.page.context.new_cdp_session(viewer.page)
+    for kind, heights in [("Start", [150]), ("Move", range(170, 500, 30)), ("End", [None])]:
+        for y in heights:
+            points = [{"x": 30, "y": y}] if y else []
+            devtools.send(
+                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+            )
+    expect(viewer.rows(pane)).not_to_contain_text("1185")
+    viewer.button("Close tab").last.tap()
+    viewer.shows(other, "ready>")
 
 
 def test_an_address_opens_in_a_page_that_cannot_reach_the_viewer(viewer, daemon, pane):

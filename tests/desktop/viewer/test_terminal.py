@@ -4,6 +4,7 @@ import random
 import shlex
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.harness.daemon import until
@@ -81,13 +82,23 @@ def test_characters_take_as_many_cells_as_in_the_daemon(viewer, daemon, pane):
     viewer.mirrors(pane)
 
 
-def test_an_emoji_with_a_variation_selector_does_not_overlap_the_next_cell(viewer, daemon, pane):
-    daemon.run(pane, "clear; printf '❤\ufe0f\\e[31mA\\e[m\\nxx\\e[31mB\\e[m\\n'")
+def test_an_emoji_of_several_characters_takes_the_cells_that_a_shell_counts(viewer, daemon, pane):
+    cells = {"❤\ufe0f": 2, "👍🏽": 4, "👨\u200d👩\u200d👧": 6, "🇩🇪": 2, "🇩🇪🇯🇵": 4, "☝🏽": 3}
+    rows = [text for emoji, count in cells.items() for text in (emoji, "x" * count)]
+    lines = "".join(f"{text}\x1b[31m|\x1b[m\n" for text in rows)
+    (daemon.user_home / "emoji.txt").write_text(lines, "utf-8")
+    daemon.run(pane, "clear; cat emoji.txt")
     viewer.mirrors(pane)
-    after_emoji, after_two = (
-        viewer.rows(pane).get_by_text(letter, exact=True).bounding_box()["x"] for letter in "AB"
+    bars = [bar.bounding_box()["x"] for bar in viewer.rows(pane).get_by_text("|", exact=True).all()]
+    assert len(bars) == len(rows)
+    assert bars[0::2] == pytest.approx(bars[1::2], abs=1)
+
+
+def test_reverse_video_has_the_backgrounds_colour_in_the_light_theme(viewer, daemon, pane):
+    daemon.run(pane, r"clear; printf '\e[7mreversed\e[m\n'")
+    expect(viewer.rows(pane).get_by_text("reversed", exact=True)).to_have_css(
+        "color", "rgb(255, 255, 255)"
     )
-    assert abs(after_emoji - after_two) < 1
 
 
 def test_programs_are_told_the_themes_background(viewer, daemon, pane):
@@ -111,6 +122,8 @@ def test_it_catches_up_with_a_flood_and_survives_leaving_in_the_middle(viewer, d
     viewer.shortcut("K")
     viewer.shows(pane, "a line of a flood")
     viewer.page.keyboard.press("Control+C")
+    daemon.until_at_prompt(pane)
+    viewer.mirrors(pane)
     daemon.run(pane, "seq 500000; echo end-$((1 + 1))", max_output=10)
     viewer.shows(pane, "end-2")
     viewer.mirrors(pane)

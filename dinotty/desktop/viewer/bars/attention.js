@@ -7,7 +7,7 @@ import { byId } from "../page/dom.js";
 import { recall, remember } from "../page/preferences.js";
 import { onThemeChange, terminalTheme } from "../page/theme.js";
 import { paneName } from "../page/wording.js";
-import { goTo } from "../stage/actions.js";
+import { goToQuestion } from "../stage/actions.js";
 
 export function startAttention() {
   let leave = null;
@@ -54,6 +54,6 @@ function notify(pane) {
   const body = `A command in ${paneName({ ...pane, title: null })} is waiting for a secret.`;
   new Notification("Dinotty", { body, tag: pane.pane }).onclick = () => {
     window.focus();
-    goTo(pane.pane);
+    goToQuestion(pane.pane);
   };
 }

@@ -7,7 +7,7 @@ const NOTICES = {
   restarting: { icon: "spinner", text: "Dinotty is restarting. Reconnecting…" },
   lost: { icon: "spinner", text: "The connection to Dinotty was lost. Reconnecting…" },
   hung: { icon: "alert", text: "Dinotty is running, but does not answer. Waiting for it…" },
-  stopped: { icon: "power", text: "Dinotty has stopped. This page returns when it starts again." },
+  stopped: { icon: "power", text: "Dinotty has stopped. Run dinotty to start it and sign in." },
 };
 
 export function showConnection(state) {

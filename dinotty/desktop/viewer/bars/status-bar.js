@@ -3,7 +3,7 @@
 import { onWorkspaceChange, panes, selectedTab, tabs } from "../daemon/workspace.js";
 import { byId, element, icon, keyedList, setIcon, setText } from "../page/dom.js";
 import { paneName, paneState, tabName } from "../page/wording.js";
-import { goTo } from "../stage/actions.js";
+import { goToQuestion } from "../stage/actions.js";
 
 export function startStatusBar() {
   const show = keyedList(byId("waiting"), (pane) => pane.pane, createNotice);
@@ -20,7 +20,7 @@ function createNotice(pane) {
   const symbol = icon("lock");
   const text = element("span");
   return {
-    element: element("button", { onclick: () => goTo(pane.pane) }, symbol, text),
+    element: element("button", { onclick: () => goToQuestion(pane.pane) }, symbol, text),
     update(latest) {
       const doing = paneState(latest);
       setIcon(symbol, doing.icon);

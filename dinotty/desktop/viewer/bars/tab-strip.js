@@ -2,9 +2,10 @@
 
 import { onWorkspaceChange, select, selectedTab, tabs, windows } from "../daemon/workspace.js";
 import { byId, element, icon, iconButton, keyedList, setIcon, setText } from "../page/dom.js";
+import { openMenu } from "../page/menu.js";
 import { arrowKeys, markSelected } from "../page/tablist.js";
-import { legible, mostUrgent, paneState, tabName } from "../page/wording.js";
-import { closeTab, entrance, goTo, renameTab } from "../stage/actions.js";
+import { legible, tabName, tabState } from "../page/wording.js";
+import { closeTab, enterTab, entrance, renameTab } from "../stage/actions.js";
 
 export function startTabStrip() {
   const strip = byId("tabs");
@@ -12,7 +13,18 @@ export function startTabStrip() {
   arrowKeys(strip, (index) => select(entrance(tabs()[index])));
   onWorkspaceChange(() => show(windows().flatMap(headedTabs)));
   new ResizeObserver(revealSelected).observe(strip);
+  // Most mice have no sideways wheel.
+  strip.addEventListener("wheel", ({ deltaY }) => (strip.scrollLeft += deltaY), { passive: true });
+
+  const all = byId("all-tabs");
+  all.onclick = () => openMenu(all, windows().map((window) => window.tabs.map(menuItem)));
+  const offerList = () => (all.hidden = strip.scrollWidth <= strip.clientWidth);
+  onWorkspaceChange(offerList);
+  addEventListener("resize", offerList);
 }
+
+const describe = (tab) => [tabName(tab), tabState(tab).text].filter(Boolean).join(": ");
+const menuItem = (tab) => [describe(tab), () => enterTab(tab)];
 
 function revealSelected() {
   const selected = byId("tabs").querySelector(".tab:has([aria-selected=true])");
@@ -30,13 +42,17 @@ function createTab({ tab }) {
   const symbol = icon("terminal");
   const name = element("span", { class: "name" });
   const button = element("button", { role: "tab", "aria-controls": "stage" }, symbol, name);
-  button.onclick = () => goTo(entrance(tab));
+  button.onclick = () => enterTab(tab);
   button.ondblclick = () => renameTab(tab);
   button.onkeydown = ({ key }) => {
     if (key === "F2") renameTab(tab);
     if (key === "Delete") closeTab(tab);
   };
-  const close = iconButton("close", "Close tab", () => closeTab(tab));
+  const close = iconButton("close", "Close tab", ({ pointerType }) => {
+    // A finger cannot hover, so it has not seen this button on a tab that is not selected.
+    const unseen = pointerType === "touch" && tab !== selectedTab();
+    (unseen ? enterTab : closeTab)(tab);
+  });
   close.tabIndex = -1;
   const body = element("div", { class: "tab" }, button, close);
 
@@ -44,7 +60,7 @@ function createTab({ tab }) {
     element: element("div", { role: "presentation" }, windowName, body),
     update({ tab: latest, heading }) {
       tab = latest;
-      const doing = paneState(mostUrgent(tab));
+      const doing = tabState(tab);
       const selected = tab === selectedTab();
       const newlySelected = selected && button.ariaSelected !== "true";
       markSelected(button, selected);
@@ -52,7 +68,7 @@ function createTab({ tab }) {
       setIcon(symbol, doing.icon);
       setText(windowName, heading);
       setText(name, tabName(tab));
-      button.title = button.ariaLabel = [tabName(tab), doing.text].filter(Boolean).join(": ");
+      button.title = button.ariaLabel = describe(tab);
       if (newlySelected) queueMicrotask(revealSelected);
     },
   };

@@ -14,9 +14,11 @@ const ANSWER_TIME = 3000;
 const CLOSINGS = { 1001: "stopped", 1012: "restarting" };
 
 export class CallError extends Error {
-  constructor(code, message) {
+  /** `mayRepeat`: the call was never sent, or was cut off by an orderly restart. */
+  constructor(code, message, mayRepeat = false) {
     super(message);
     this.code = code;
+    this.mayRepeat = mayRepeat;
   }
 }
 
@@ -26,27 +28,30 @@ let lastId = 0;
 const answers = new Map();
 const wanted = new Set();
 const open = new Map();
-const afterRestart = [];
+const listeners = [];
 
 const ignore = () => {};
-const unreachable = () => new CallError("unreachable", "Not done: Dinotty does not answer.");
+const unreachable = (mayRepeat) =>
+  new CallError("unreachable", "Dinotty did not answer. Try again when it is back.", mayRepeat);
 const refusal = ({ data, message }) =>
-  data.code === "restarting" ? unreachable() : new CallError(data.code, message);
+  data.reason === "restarting" ? unreachable(true) : new CallError(data.code, message);
 
+/** "connected", "hung", "restarting", "lost" or "stopped". */
+export const connectionState = () => state;
 export const isConnected = () => state === "connected";
 
-export function call(method, params = {}) {
-  // A hung daemon would carry it out when it wakes, long after the person has given up.
-  return isConnected() ? callPatiently(method, params) : Promise.reject(unreachable());
+export function onConnectionChange(listener) {
+  listeners.push(listener);
 }
 
-/** Outlasts a hang and a restart. A line with keys missing from it would be another command. */
-export function callPatiently(method, params) {
-  return new Promise((resolve, reject) => {
-    const attempt = () => send(method, params, resolve, reject);
-    if (state === "restarting") afterRestart.push(attempt);
-    else attempt();
-  });
+export function call(method, params = {}) {
+  if (isConnected()) return callEvenIfHung(method, params);
+  // A hung daemon would carry it out when it wakes, long after the person has given up.
+  return Promise.reject(new CallError("unreachable", "Not done: Dinotty does not answer."));
+}
+
+export function callEvenIfHung(method, params) {
+  return new Promise((resolve, reject) => send(method, params, resolve, reject));
 }
 
 /** As `call`, but gives null if the target has closed meanwhile. */
@@ -70,11 +75,8 @@ export function subscribe(method, params, onItem, onEnd = raise) {
   };
 }
 
-/**
- * Resolves once `admitted` gives false. It may throw while the daemon is away.
- * `onChange` gets "connected", "hung", "restarting", "lost" or "stopped".
- */
-export async function stayConnected({ admitted, onChange }) {
+/** Resolves once `admitted` gives false. That may throw while the daemon is away. */
+export async function stayConnected(admitted) {
   let delay = FIRST_RETRY;
   let givingUp = null;
   const enter = (next) => {
@@ -84,8 +86,7 @@ export async function stayConnected({ admitted, onChange }) {
     const mayReturn = next === "restarting" || next === "lost";
     if (mayReturn) givingUp = setTimeout(enter, RETURN_TIME, "stopped");
     delay = FIRST_RETRY;
-    afterRestart.splice(0).forEach((attempt) => attempt());
-    onChange(next);
+    for (const listener of listeners) listener(next);
   };
   let verdict = true;
   while (verdict !== false) {
@@ -128,7 +129,7 @@ function converse(enter) {
       clearTimeout(overdue);
       socket = null;
       open.clear();
-      answers.forEach(({ reject }) => reject(unreachable()));
+      answers.forEach(({ reject }) => reject(unreachable(CLOSINGS[code] === "restarting")));
       answers.clear();
       resolve(code);
     };
@@ -136,7 +137,7 @@ function converse(enter) {
 }
 
 function send(method, params, resolve, reject) {
-  if (socket?.readyState !== WebSocket.OPEN) return reject(unreachable());
+  if (socket?.readyState !== WebSocket.OPEN) return reject(unreachable(true));
   answers.set(++lastId, { resolve, reject });
   socket.send(JSON.stringify({ jsonrpc: "2.0", id: lastId, method, params }));
 }

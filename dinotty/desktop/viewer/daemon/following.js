@@ -1,33 +1,41 @@
 // Whether the viewer may follow a script to another pane, and so move the person's keyboard.
 
-// Milliseconds after a key or a click for which a person at an empty prompt may be about to type.
+// Milliseconds after a key, a click or a turn of the wheel for which the person is still at work.
 const PAUSE = 10_000;
-// Enter, Ctrl+C and Ctrl+U leave no line behind.
-const ENDS_LINE = /[\r\x03\x15]$/;
+// What the page has while the person is in the middle of something, however long they take.
+const UNFINISHED = `dialog[open], :popover-open, input:focus, select:focus,
+  [role=search]:not([hidden]), .screen[data-reading]`;
 const MOVES_FOCUS = /^dinotty (new|split|pane focus)\b/;
 
-// By pane id: when the person last chose it or typed there, and whether they left a line unended.
-const uses = new Map();
+// The ids of the panes that the person has chosen or typed in.
+const used = new Set();
+let lastUse = -Infinity;
+// The pane in which the person's last act was to press Enter.
+let enteredIn = null;
 
-const isRecent = (use) => performance.now() - use.time < PAUSE;
+export const isAtWork = () => performance.now() - lastUse < PAUSE;
 
-export function noteTyping(pane, data) {
-  uses.set(pane, { time: performance.now(), midLine: !ENDS_LINE.test(data) });
+export function watchUse() {
+  const options = { capture: true, passive: true };
+  addEventListener("keydown", () => noteUse(), options);
+  addEventListener("wheel", () => noteUse(), options);
+  document.querySelector("main").addEventListener("pointerdown", () => noteUse(), options);
 }
 
-export function noteChoice(pane) {
-  uses.set(pane, { ...uses.get(pane), time: performance.now() });
+/** The person has done something: perhaps chosen this pane, or typed this text in it. */
+export function noteUse(pane = null, text = "") {
+  lastUse = performance.now();
+  enteredIn = text === "\r" ? pane : null;
+  if (pane) used.add(pane);
 }
 
-/** Whether the person's next keys are probably meant for this pane. */
-export function isInUse({ pane, input, running }) {
-  if (input && document.hasFocus()) return true;
-  const use = uses.get(pane);
-  return use !== undefined && (use.midLine || running !== null || isRecent(use));
+/** Whether the person's next keys are probably meant for this pane, or for the page around it. */
+export function isInUse({ pane, input, running, personLine }) {
+  if (isAtWork() || personLine || document.querySelector(UNFINISHED)) return true;
+  return Boolean(input && document.hasFocus()) || (running !== null && used.has(pane));
 }
 
 /** Whether the person has just entered this command, which moves the focus, and no key since. */
 export function asksForMove({ pane, command }) {
-  const use = uses.get(pane);
-  return use?.midLine === false && isRecent(use) && MOVES_FOCUS.test(command);
+  return pane === enteredIn && isAtWork() && MOVES_FOCUS.test(command);
 }

@@ -3,9 +3,16 @@
 import { call, callIfThere, isConnected, subscribe } from "./connection.js";
 import { asksForMove, isInUse } from "./following.js";
 
+// Milliseconds within which a second move to the same pane is taken for another viewer's doing.
+const RIVAL_TIME = 2000;
+
 let tree = { windows: [], activePane: null };
 let selected = null;
+// The daemon's active pane, as this viewer last set it or decided whether to follow it.
+let known = null;
 let activating = 0;
+// The last move that this viewer undid. Two viewers must not undo each other's for ever.
+let undone = { pane: null, time: 0 };
 const listeners = [];
 
 export const windows = () => tree.windows;
@@ -24,6 +31,10 @@ export function onWorkspaceChange(listener) {
 
 export function watchWorkspace() {
   subscribe("workspace.watch", { gui: true }, take);
+  // The viewer may have stayed behind while the person was elsewhere, or Dinotty was away.
+  const catchUp = () => selected && known !== selected && activate(selected);
+  addEventListener("focus", catchUp);
+  addEventListener("keydown", catchUp, { capture: true });
 }
 
 /** Catch up now with a change that this viewer made, which the subscription reports later. */
@@ -35,31 +46,47 @@ export async function select(pane) {
   if (pane === selected || !findPane(pane)) return;
   selected = pane;
   announce();
+  await activate(pane);
+}
+
+/** Makes each pane the active one in turn, which leaves it the active one of its tab. */
+async function activate(...targets) {
   if (!isConnected()) return;
+  known = targets.at(-1);
   activating += 1;
-  await callIfThere("pane.activate", { pane }).finally(() => (activating -= 1));
+  const calls = targets.map((pane) => callIfThere("pane.activate", { pane }));
+  await Promise.allSettled(calls);
+  activating -= 1;
+  // A script may have moved the focus meanwhile. After a failure, this finds the move again.
+  await refreshWorkspace().catch(() => {});
 }
 
 function take(next) {
-  const moved = next.activePane !== tree.activePane && !activating;
-  const tab = selectedPane()?.tab;
+  const [earlier, tab] = [tabs(), selectedPane()?.tab];
   tree = next;
+  const moved = !activating && tree.activePane !== known;
+  if (moved) known = tree.activePane;
   if (!selectedPane()) {
     selected = tabs().find((each) => each.tab === tab)?.activePane ?? tree.activePane;
-  } else if (moved && isInUse(selectedPane())) {
-    followIfAsked();
-  } else if (moved) {
-    selected = tree.activePane;
+  } else if (moved && known !== selected) {
+    if (isInUse(selectedPane())) stayUnlessAsked(earlier);
+    else selected = known;
   }
   announce();
 }
 
-async function followIfAsked() {
-  const list = await callIfThere("block.list", { pane: selected, limit: 1 });
-  if (list?.blocks.some((block) => block.pane === selected && asksForMove(block))) {
-    selected = tree.activePane;
-    announce();
-  }
+/** The daemon is told of a stay, so that a reload and verbs with no pane find the person's pane. */
+async function stayUnlessAsked(earlierTabs) {
+  const [here, there] = [selected, findPane(known)];
+  const list = await callIfThere("block.list", { pane: here, limit: 1 }).catch(() => null);
+  if (selected !== here || known !== there.pane) return;
+  if (list?.blocks.some(asksForMove)) return select(known);
+  const isRival = undone.pane === known && performance.now() - undone.time < RIVAL_TIME;
+  // A person who is in another window may have made the move themselves.
+  if (isRival || !document.hasFocus()) return;
+  undone = { pane: known, time: performance.now() };
+  const activeThere = earlierTabs.find(({ tab }) => tab === there.tab)?.activePane;
+  await activate(...[activeThere, here].filter(findPane));
 }
 
 function announce() {

@@ -6,8 +6,17 @@ const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 // Pixels that it keeps from the window's edges.
 const MARGIN = 8;
 
+// The button whose menu is open, and the one whose menu was open when the pointer went down.
+let opener = null;
+let dismissed = null;
+
+// The browser closes a menu at any click outside it. A click on its button must not reopen it.
+addEventListener("pointerdown", () => (dismissed = opener), { capture: true });
+addEventListener("keydown", () => (dismissed = null), { capture: true });
+
 /** Each group is a list of `[label, action]`. An item that is false is left out. */
 export function openMenu(button, groups) {
+  if (button === dismissed) return;
   const menu = element("div", { class: "menu", role: "menu", popover: "" });
   const item = ([label, action]) => {
     const onclick = () => {
@@ -17,7 +26,7 @@ export function openMenu(button, groups) {
     return element("button", { role: "menuitem", onclick }, element("span", {}, label));
   };
   const group = (items) => element("div", { role: "group" }, ...items.filter(Boolean).map(item));
-  menu.append(...groups.map(group));
+  menu.append(...groups.filter((items) => items.some(Boolean)).map(group));
   const items = [...menu.querySelectorAll("button")];
   menu.onkeydown = (event) => {
     if (!(event.key in STEPS)) return;
@@ -26,6 +35,7 @@ export function openMenu(button, groups) {
     items.at((at + STEPS[event.key]) % items.length).focus();
   };
   menu.ontoggle = ({ newState }) => newState === "closed" && menu.remove();
+  menu.onbeforetoggle = ({ newState }) => (opener = newState === "open" ? button : null);
   document.body.append(menu);
   menu.showPopover();
 

@@ -64,6 +64,10 @@ export function mostUrgent({ panes, activePane }) {
   return panes.toSorted((a, b) => rank(a) - rank(b) || isActive(b) - isActive(a))[0];
 }
 
+export const tabState = (tab) => paneState(mostUrgent(tab));
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 export function duration(milliseconds) {
   if (milliseconds < 1000) return `${milliseconds} ms`;
   if (milliseconds < 10_000) return `${(milliseconds / 1000).toFixed(1)} s`;

@@ -2,6 +2,7 @@
 
 import { callIfThere, isConnected } from "../daemon/connection.js";
 import { selectedPane } from "../daemon/workspace.js";
+import { toast } from "../page/dialogs.js";
 import { byId, element, icon, keyedList, setIcon, setText } from "../page/dom.js";
 import { paced } from "../page/pacing.js";
 import { duration, legible, moment, paneName } from "../page/wording.js";
@@ -66,7 +67,10 @@ function createBlock(block) {
   const summary = element("summary", {}, symbol, command, facts);
   const details = element("details", { ontoggle: readOutput }, summary, ...output.elements);
   const interrupt = element("button", { class: "small" }, "Interrupt");
-  interrupt.onclick = () => callIfThere("block.interrupt", { block: block.id });
+  interrupt.onclick = async () => {
+    const result = await callIfThere("block.interrupt", { block: block.id });
+    if (result?.ended === false) toast("The command got Ctrl+C, but is still running.", "waiting");
+  };
   const row = element("li", {}, details, interrupt);
   let ticker = null;
 

@@ -1,8 +1,9 @@
 // What a person can do to tabs and panes, whether by button or by shortcut.
 
 import { call, callIfThere } from "../daemon/connection.js";
-import { noteChoice } from "../daemon/following.js";
+import { noteUse } from "../daemon/following.js";
 import {
+  findPane,
   panes,
   refreshWorkspace,
   select,
@@ -18,9 +19,20 @@ import { focusTerminal, terminals, typingAhead } from "../terminal/keyboard.js";
 export const closedByPerson = new Set();
 
 export function goTo(pane) {
-  noteChoice(pane);
+  noteUse(pane);
   select(pane);
   focusTerminal();
+}
+
+/** The question is in the pane's last line, however far up the person had scrolled. */
+export function goToQuestion(pane) {
+  goTo(pane);
+  terminals.get(pane)?.showLastLine();
+}
+
+export function enterTab(tab) {
+  const pane = entrance(tab);
+  (paneState(findPane(pane)).tone === "waiting" ? goToQuestion : goTo)(pane);
 }
 
 /** The pane that gets the keyboard on entering a tab: the one that made it amber, if any did. */
@@ -30,7 +42,7 @@ export function entrance(tab) {
 }
 
 export function stepTab(step) {
-  goTo(entrance(neighbour(tabs(), selectedTab(), step)));
+  enterTab(neighbour(tabs(), selectedTab(), step));
 }
 
 export function stepPane(pane, step) {

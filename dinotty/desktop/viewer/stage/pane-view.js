@@ -4,7 +4,8 @@ import { select, selectedPane } from "../daemon/workspace.js";
 import { element, icon, iconButton, setBox, setIcon, setText } from "../page/dom.js";
 import { folderName, legible, paneName, paneState } from "../page/wording.js";
 import { Mirror } from "../terminal/mirror.js";
-import { closePane, goTo, renamePane, split } from "./actions.js";
+import { closePane, goTo, goToQuestion, renamePane, split } from "./actions.js";
+import { createInputNotice } from "./input-notice.js";
 import { createOwnership } from "./ownership.js";
 import { openPaneMenu } from "./pane-menu.js";
 
@@ -26,12 +27,15 @@ export function createPaneView({ pane }) {
   );
   const close = iconButton("close", "Close pane", () => closePane(pane));
   const screen = element("div", { class: "screen" });
+  const notice = createInputNotice(pane);
+  const answer = () => goToQuestion(pane.pane);
   const frame = element(
     "section",
     { class: "pane", "data-pane": pane.pane },
     element("header", {}, symbol, name, state, detail, buttons, ownership.driver, more, close),
     screen,
-    element("p", { class: "invitation" }, "Click here to answer"),
+    element("p", { class: "invitation", onclick: answer }, "Click here to answer"),
+    notice.element,
   );
   screen.addEventListener("focusin", () => select(pane.pane));
   frame.onclick = ({ target }) => {
@@ -46,6 +50,7 @@ export function createPaneView({ pane }) {
       pane = latest;
       const doing = paneState(pane);
       ownership.update(pane);
+      notice.update(pane);
       setBox(frame, box);
       frame.ariaLabel = `Pane ${paneName(pane)}`;
       frame.ariaCurrent = String(pane === selectedPane());

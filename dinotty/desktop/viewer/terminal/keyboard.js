@@ -1,8 +1,10 @@
 // Which terminal has the keyboard.
 
+import { watchUse } from "../daemon/following.js";
 import { selectedPane } from "../daemon/workspace.js";
 import { byId } from "../page/dom.js";
 import { Terminal } from "../vendor/xterm.js";
+import { dropStrayKeys, moveLineToFocus } from "./stray-keys.js";
 
 // The parts of the page that take keys of their own after a click.
 const TAKES_KEYS = "dialog, input, select, label, .screen";
@@ -12,10 +14,12 @@ export const terminals = new Map();
 
 // An unseen terminal that has the keyboard while a pane opens or closes, and what it was given.
 let standIn = null;
-let typedAhead = [];
+const typedAhead = [];
 let opening = 0;
 
 export function startKeyboard() {
+  dropStrayKeys();
+  watchUse();
   standIn = new Terminal({ cols: 2, rows: 1 });
   standIn.open(byId("stand-in"));
   standIn.textarea.tabIndex = -1;
@@ -41,14 +45,18 @@ export function focusTerminal() {
 export async function typingAhead(open) {
   opening += 1;
   focusTerminal();
+  let terminal = null;
   try {
-    const terminal = terminals.get(await open());
-    if (terminal && opening === 1) typedAhead.forEach((replay) => replay(terminal));
+    terminal = terminals.get(await open());
   } finally {
     opening -= 1;
-    if (!opening) typedAhead = [];
+    const typed = opening ? [] : typedAhead.splice(0);
     if (document.activeElement === standIn.textarea) standIn.blur();
     focusTerminal();
+    if (terminal && typed.length) {
+      typed.forEach((replay) => replay(terminal));
+      moveLineToFocus();
+    }
   }
 }
 

@@ -1,8 +1,9 @@
 // An xterm.js terminal that mirrors a pane, and sends it what the person types.
 
 import "./xterm-styles.js";
-import { callPatiently, subscribe } from "../daemon/connection.js";
-import { noteTyping } from "../daemon/following.js";
+import { subscribe } from "../daemon/connection.js";
+import { noteUse } from "../daemon/following.js";
+import { inputQueue } from "../daemon/input.js";
 import { sameSize } from "../daemon/workspace.js";
 import { toast } from "../page/dialogs.js";
 import { recall } from "../page/preferences.js";
@@ -12,9 +13,10 @@ import { Terminal } from "../vendor/xterm.js";
 import { FONT_FAMILY } from "./font.js";
 import { onPaste, terminals } from "./keyboard.js";
 import { enableLinks } from "./links.js";
-import { restoreScrollPosition, saveScrollPosition } from "./scroll-position.js";
+import { ScrollPosition } from "./scroll-position.js";
 import { addSearch } from "./search.js";
-import { useDaemonWidths } from "./widths.js";
+import { enableSwipes } from "./touch.js";
+import { padEmojiSequences, useDaemonWidths } from "./widths.js";
 
 // As many lines as the daemon holds.
 const SCROLLBACK = 10_000;
@@ -24,8 +26,6 @@ const MINIMUM_CONTRAST = 4.5;
 const MAX_BACKLOG = 1024 * 1024;
 // Characters. Even with every one escaped, they fit the daemon's 8 MiB for a message.
 const MAX_PASTE = 1024 * 1024;
-// Controls but for tab and line ends. ESC[201~ or Ctrl+C would end a paste, and run the rest.
-const NOT_PASTED = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 // xterm.js's own reset leaves a hidden cursor hidden.
 const SHOW_CURSOR = "\x1b[?25h";
 // xterm.js sends these unasked when a program enables them. Watching must type nothing.
@@ -36,6 +36,8 @@ addEventListener("pagehide", () => terminals.forEach((mirror) => mirror.saveScro
 export class Mirror {
   #pane;
   #terminal;
+  #input;
+  #position;
   #stopFollowingTheme;
   #openSearch;
   #detach = null;
@@ -49,6 +51,7 @@ export class Mirror {
 
   constructor(pane, parent) {
     this.#pane = pane;
+    this.#input = inputQueue(pane.pane);
     const terminal = new Terminal({
       ...pane.size,
       allowProposedApi: true,
@@ -60,14 +63,19 @@ export class Mirror {
     this.#terminal = terminal;
     useDaemonWidths(terminal);
     terminal.open(parent);
+    padEmojiSequences(terminal);
+    this.#position = new ScrollPosition(pane.pane, terminal, parent);
     enableLinks(terminal);
+    enableSwipes(terminal);
     this.#openSearch = addSearch(terminal, parent);
     onPaste(terminal, (text) => this.paste(text));
     // A terminal keeps the Tab key for itself, and would trap whoever is tabbing through the page.
     terminal.textarea.tabIndex = -1;
+    terminal.onKey(() => this.showLastLine());
     terminal.onData((data) => FOCUS_REPORTS.includes(data) || this.#send(data));
     // The oldest mouse protocol. Past column 95 its bytes are not text, which input has to be.
     terminal.onBinary((data) => /^[\0-\x7f]*$/.test(data) && this.#send(data));
+    terminal.onWriteParsed(() => this.#retryPaste());
     this.#stopFollowingTheme = onThemeChange(() => (terminal.options.theme = terminalTheme()));
     terminals.set(pane.pane, this);
     this.#attach();
@@ -81,6 +89,7 @@ export class Mirror {
     this.#terminal.textarea.ariaLabel = `Terminal ${paneName(pane)}`;
     // The stream ends with the pane's program, but its last screen still follows the layout.
     if (resized && this.#ended) this.#attach();
+    this.#retryPaste();
   }
 
   focus() {
@@ -96,12 +105,21 @@ export class Mirror {
     this.#terminal.input(data);
   }
 
+  /** The daemon brackets it. This terminal may be behind, and not know what the program takes. */
   paste(text) {
-    this.#terminal.paste(text.replace(NOT_PASTED, ""));
+    if (text.length > MAX_PASTE) return toast("Nothing was pasted: the limit is 1 Mi characters.");
+    // A program that is seen to ask gets the lines as in any terminal.
+    const mayRun = this.#pane.input !== null;
+    if (text && this.#beforeInput()) this.#input.paste(text.toWellFormed(), mayRun);
+    this.showLastLine();
+  }
+
+  showLastLine() {
+    this.#position.follow();
   }
 
   saveScrollPosition() {
-    if (this.#complete) saveScrollPosition(this.#pane.pane, this.#terminal);
+    if (this.#complete) this.#position.save();
   }
 
   dispose() {
@@ -153,7 +171,7 @@ export class Mirror {
     requestAnimationFrame(() => {
       this.#dumpsPending -= 1;
       if (this.#disposed || this.#dumpsPending) return;
-      restoreScrollPosition(this.#pane.pane, this.#terminal);
+      this.#position.restore();
       this.#complete = true;
     });
   }
@@ -173,13 +191,19 @@ export class Mirror {
     this.#terminal.write("", () => this.#disposed || action());
   }
 
-  #send(data) {
-    if (data.length > MAX_PASTE) return toast("Nothing was pasted: the limit is 1 Mi characters.");
-    noteTyping(this.#pane.pane, data);
+  #send(text) {
+    if (this.#beforeInput(text)) this.#input.type(text.toWellFormed());
+  }
+
+  /** Returns whether the pane takes input. */
+  #beforeInput(text = "") {
+    noteUse(this.#pane.pane, text);
     this.#revealCursor();
-    if (this.#pane.status === "detached") return;
-    const input = { pane: this.#pane.pane, data: data.toWellFormed(), byHand: true };
-    callPatiently("pane.input", input);
+    return this.#pane.status !== "detached";
+  }
+
+  #retryPaste() {
+    if (this.#terminal.modes.bracketedPasteMode) this.#input.retryPaste();
   }
 }
 

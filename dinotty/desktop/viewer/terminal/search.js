@@ -45,11 +45,14 @@ export function addSearch(terminal, parent) {
 
   function close() {
     bar.hidden = true;
+    setText(count, "");
     addon.clearDecorations();
     terminal.focus();
   }
 
   return () => {
+    // The screen may have changed since the last search, so its text is looked for again.
+    if (bar.hidden && field.value) older();
     bar.hidden = false;
     field.focus();
     field.select();

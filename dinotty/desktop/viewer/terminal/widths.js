@@ -9,6 +9,9 @@ const WIDTH = 0b0110;
 const WIDE = 0b0100;
 const WIDENS = 0b1000;
 
+// A flag, or an emoji with a skin tone or joiners: several characters that a font draws as one.
+const SEQUENCE = /\p{RI}{2}|\p{ExtPict}(?:\p{EMod}|\ufe0f|\u200d\p{ExtPict})+/gu;
+
 const widths = new Uint8Array(CODE_POINTS).fill(1);
 let narrowEmoji = new Set();
 
@@ -23,6 +26,13 @@ export function useDaemonWidths(terminal) {
   const wcwidth = (point) => widths[point];
   terminal.unicode.register({ version: "daemon", wcwidth, charProperties });
   terminal.unicode.activeVersion = "daemon";
+}
+
+/** Shells count a sequence's characters one by one. Its picture is padded to all their cells. */
+export function padEmojiSequences(terminal) {
+  terminal.registerCharacterJoiner((text) =>
+    [...text.matchAll(SEQUENCE)].map((match) => [match.index, match.index + match[0].length]),
+  );
 }
 
 function charProperties(point, preceding) {
