@@ -44,6 +44,10 @@ class PaneInfo(Session):
     running_token: Annotated[str | None, about("The name of the token that started it.")]
     last_block_id: Annotated[str | None, about("The block that ended last.")]
     input: InputWanted | None
+    person_line: Annotated[
+        Literal["typed", "kept"] | None,
+        about("The person has left a line unfinished. It is `kept` aside during a run."),
+    ]
     program_status: StatusInfo | None
     owner: Annotated[Owner | None, about("Null if the pane is the person's.")]
     held: Annotated[bool, about("No agent token may type in it or close it.")]

@@ -9,6 +9,7 @@ from dinotty.api.declaration import Call, Route, method
 from dinotty.api.permission import typists
 from dinotty.api.sampling import Sample, Sampler, look_at
 from dinotty.api.shapes import input_wanted, size_of, status_info
+from dinotty.history.blocks import PERSON
 from dinotty.pane.events import Event
 from dinotty.pane.pane import Pane
 from dinotty.protocol.base import OnPane, Request
@@ -55,6 +56,13 @@ def _status(pane: Pane) -> Literal["connected", "detached"]:
     return "detached" if pane.exited else "connected"
 
 
+def _person_line(pane: Pane) -> Literal["typed", "kept"] | None:
+    line = pane.state.shells[-1].line
+    if line.typist != PERSON:
+        return None
+    return "kept" if line.is_set_aside else "typed"
+
+
 def _pane_info(call: Call, tab: Tab, pane: Pane, sample_of: _SampleOf = look_at) -> PaneInfo:
     text = call.principal.may(Capability.READ, pane.id)
     running, ended = pane.running, pane.history.last_ended
@@ -75,6 +83,7 @@ def _pane_info(call: Call, tab: Tab, pane: Pane, sample_of: _SampleOf = look_at)
         running_token=running.actor.name if text and running and running.actor.token_id else None,
         last_block_id=ended.id if ended else None,
         input=input_wanted(wanted),
+        person_line=_person_line(pane),
         program_status=status_info(pane.terminal.program_status) if text else None,
         owner=call.workspace.owners.get(pane.id),
         held=pane.id in call.workspace.held,
