@@ -59,6 +59,8 @@ def note_surprises(reply: dict[str, Any]) -> None:
         output.note("Warning: bytes that were not UTF-8 became U+FFFD. --pipes alone keeps them.")
     if reply.get("shellRestarted"):
         output.note("The pane has a new shell, in the same folder.")
+    for note in reply.get("jobNotes", ()):
+        output.note(note)
     if ended := reply.get("endedContext"):
         output.note(f"{ended['program']} has ended. Runs now go to {reply['context']['program']}.")
 
