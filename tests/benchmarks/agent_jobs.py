@@ -1,11 +1,9 @@
-"""Counts the MCP calls and characters that an agent needs for five everyday jobs.
+"""Counts the MCP calls and characters that an agent needs for six everyday jobs.
 
 usage: python -m tests.benchmarks.agent_jobs FOLDER
 
-FOLDER is as for `real_programs`. Each job has a script for today's tools, and one for those of
-0.1.0, which is used when this is run by a Python that has that version. In both, the agent sees
-every question before it answers, and no call is wasted. Characters are those of the results: their
-text and their structured content.
+FOLDER is as for `real_programs`. The scripted agent sees every question before it answers, and no
+call is wasted. Characters are those of the results.
 """
 
 import asyncio
@@ -49,8 +47,6 @@ class Agent:
         assert re.search(expect, text), f"{tool} did not show {expect!r}:\n{text}"
         self.calls += 1
         self.characters += len(text)
-        if result.structured_content:
-            self.characters += len(json.dumps(result.structured_content, ensure_ascii=False))
         return json.loads(text.partition("\n")[0])
 
 
@@ -74,10 +70,16 @@ REBASE_ANSWERS = [
     ({"text": "jcwsquash\x1b:wq", "keys": ENTER}, "combination of 2 commits"),
     ({"text": ":wq", "keys": ENTER}, ended(0)),
 ]
+WATCHED = [
+    "echo started; sleep 1; clear; echo 'a.ts(1,7): error TS2322'; sleep 99",
+    "echo started; sleep 1.5; read -p 'Update snapshot? '",
+    "echo started; sleep 2; echo 'no lint'",
+    "echo started; sleep 2.5; echo 'the server has died'; false",
+]
 HUNKS = "sed -i 's/^[135]5$/&!/' numbers; git add -p"
 
 
-class Now:
+class Jobs:
     def __init__(self, agent, pane):
         self.agent, self.pane = agent, {"pane_id": pane}
 
@@ -103,40 +105,14 @@ class Now:
     async def error(self):
         await self.agent("run", "a.c:7", **self.pane, command=BUILD, max_output=1000)
 
-
-class Before(Now):
-    async def answer(self, command, first, answers, *, on_screen=False):
-        async def see(tool, expect, **arguments):
-            if on_screen and "exit_code" not in expect:
-                facts = await self.agent(tool, **arguments)
-                await self.agent("read_screen", expect, **self.pane)
-                return facts
-            return await self.agent(tool, expect, **arguments)
-
-        block = (await see("run", first, **self.pane, command=command))["block_id"]
-        for keys, expect in answers:
-            await self.agent("send_keys", **self.pane, **keys)
-            await see("wait_for_command", expect, block_id=block)
-
-    async def rebase(self):
-        await self.answer("git rebase -i HEAD~2", "pick .* three", REBASE_ANSWERS, on_screen=True)
-
-    async def server(self):
-        started = await self.start()
-        await self.agent("interrupt", **self.pane)
-        await self.agent("wait_for_command", ended(0), block_id=started["block_id"])
-        await self.start()
-
-    async def start(self):
-        started = await self.agent("run", **self.pane, command=SERVER, timeout=100)
-        await self.agent("wait_for", READY, **self.pane, text=READY, prompt=True)
-        return started
-
-    async def error(self):
-        built = await self.agent("run", ended(1), **self.pane, command=BUILD, max_output=1000)
-        block = {"block_id": built["block_id"]}
-        await self.agent("search_block", "1501", **block, regex="^error")
-        await self.agent("read_block", "a.c:7", **block, from_line=1500, lines=3)
+    async def watch(self):
+        """Only the calls after the four have started are counted."""
+        for command in WATCHED:
+            opened = await self.agent("open_pane", shell="bash")
+            await self.agent("run", pane_id=opened["pane_id"], command=command, until="started")
+        self.agent.calls = self.agent.characters = 0
+        for event in ("error TS2322", "Update snapshot", ended(0), ended(1)):
+            await self.agent("wait_for_any", event, until=r"error TS\d+")
 
 
 JOBS = {
@@ -145,6 +121,7 @@ JOBS = {
     "git add -p": "add",
     "start and restart a server": "server",
     "one error in 3,000 warnings": "error",
+    "four events in four panes": "watch",
 }
 
 
@@ -155,13 +132,12 @@ async def measure(daemon, env):
         tools = (await client.list_tools()).tools
         listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
         print(f"tool list: {len(json.dumps(listed))} bytes")
-        scripts = Now if any(tool.name == "screenshot" for tool in tools) else Before
         for name, job in JOBS.items():
             folder = tempfile.mkdtemp(dir=daemon.user_home)
             await asyncio.to_thread(subprocess.run, ["bash", "-ec", REPOSITORY], cwd=folder)
             opened = await Agent(client)("open_pane", shell="bash", cwd=folder, env=env)
             agent, began = Agent(client), time.perf_counter()
-            await getattr(scripts(agent, opened["pane_id"]), job)()
+            await getattr(Jobs(agent, opened["pane_id"]), job)()
             seconds = time.perf_counter() - began
             print(
                 f"{name:28} {agent.calls:2} calls {agent.characters:6} characters {seconds:5.1f} s"

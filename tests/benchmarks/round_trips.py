@@ -1,11 +1,13 @@
 """The time from sending `echo hi` to having its output and exit code, through each interface."""
 
+import json
 import os
 import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
+import time
 from contextlib import AsyncExitStack
 from functools import partial
 from itertools import cycle
@@ -16,7 +18,7 @@ import mcp
 import psutil
 
 from dinotty.client import AsyncClient, Client
-from tests.benchmarks.subjects import Dinotty, new_daemon
+from tests.benchmarks.subjects import Dinotty, TmuxControl, new_daemon
 from tests.benchmarks.timing import medians, table
 
 _COUNTED_RUNS = 5000
@@ -24,9 +26,10 @@ _COUNTED_RUNS = 5000
 
 async def measure(on):
     async with AsyncExitStack() as stack:
+        control = stack.enter_context(on.tmux.control_mode())
         actions = {
             "tui-test, in process, polled": _checked(on.tui.run),
-            f"{on.tmux.version}, command line": partial(on.tmux.run_and_look, "echo hi"),
+            f"{on.tmux.version}, control mode": _checked(TmuxControl(control).run),
             "HTTP": _checked(on.dinotty.run),
             **await _other_interfaces(on, stack),
         }
@@ -40,12 +43,14 @@ async def measure(on):
     tui, tmux, *_ = times.values()
     table(
         ["`echo hi` in bash", "ms", "x tui-test", "x tmux"],
-        [(name, time * 1000, time / tui, time / tmux) for name, time in times.items()],
+        [(name, each * 1000, each / tui, each / tmux) for name, each in times.items()],
     )
     _shares(on)
     await _strict_runs(on)
     await _first_runs(on)
     await _whole_processes(on)
+    await _mcp_start(on)
+    await _fan_out(on)
 
 
 async def _strict_runs(on):
@@ -54,14 +59,18 @@ async def _strict_runs(on):
         "plain": "echo hi",
         "strict": "set -euo pipefail; echo hi",
         "strict, defining a function": "set -e; f() { echo $RANDOM; }; v=$(f)",
-        "strict, calling an earlier one": "set -e; f",
+        "strict, failing": "set -e; false; echo no",
+        "a heredoc of 500 KB": "cat > /dev/null << 'END'\n" + f"{'x' * 49}\n" * 10_000 + "END",
     }
     rows = []
     for shell in filter(shutil.which, ("bash", "zsh")):
         pane = Dinotty(on.daemon, shell)
         if rc := os.environ.get(f"DINOTTY_BENCH_{shell.upper()}RC"):
             pane.run(f'rc={shlex.quote(rc)}; eval "$(<$rc)"')
-        actions = {name: partial(pane.run, command) for name, command in commands.items()}
+        actions = {
+            name: partial(pane.request, "POST", "run", {"command": command})
+            for name, command in commands.items()
+        }
         times = await medians(actions, rounds=5, repeats=20)
         rows.append((shell, *(seconds * 1000 for seconds in times.values())))
     table(["A run over HTTP, ms", *commands], rows)
@@ -157,9 +166,41 @@ async def _whole_processes(on):
     actions = {
         name: partial(subprocess.check_output, argv, env=env) for name, argv in commands.items()
     }
+    actions["`tmux send-keys ; wait-for ; capture-pane`"] = partial(on.tmux.run_and_look, "true")
     times = await medians(actions, rounds=40)
     python, *_ = times.values()
     table(
         ["Whole process", "ms", "x python"],
-        [(name, time * 1000, time / python) for name, time in times.items()],
+        [(name, each * 1000, each / python) for name, each in times.items()],
     )
+
+
+async def _mcp_start(on):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
+    hello["clientInfo"] = {"name": "benchmark", "version": "1"}
+    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}) + "\n"
+    argv, samples = [sys.executable, "-m", "dinotty", "mcp"], []
+    for _ in range(7):
+        began = time.perf_counter()
+        with psutil.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as server:
+            server.stdin.write(line.encode())
+            assert "result" in json.loads(server.stdout.readline())
+            samples.append(((time.perf_counter() - began) * 1000, server.memory_info().rss / 2**20))
+    table(["`dinotty mcp`", "ms", "MiB"], [("to its first answer", *sorted(samples)[3])])
+
+
+async def _fan_out(on):
+    for number in range(50):
+        on.daemon.until_at_prompt(on.daemon.open_pane("bash", label=f"fan-{number}", focus=False))
+    run = [sys.executable, "-m", "dinotty", "run", "--pane"]
+    actions = {
+        name: partial(
+            subprocess.run,
+            [*run, panes, "sleep 1"],
+            env=on.daemon.env,
+            capture_output=True,
+            check=True,
+        )
+        for name, panes in {"one pane": "fan-0", "fifty panes": "fan-*"}.items()
+    }
+    table(["`dinotty run 'sleep 1'`", "s"], (await medians(actions, rounds=3)).items())

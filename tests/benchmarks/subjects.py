@@ -1,8 +1,11 @@
 """What is measured: a daemon, tmux and tui-test, each with a plain bash on a 120x32 terminal."""
 
+import codecs
 import http.client
+import io
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -61,6 +64,37 @@ class Tmux:
         return self.call(
             "send-keys", line, "Enter", ";", "wait-for", "done", ";", "capture-pane", "-p"
         )
+
+    def control_mode(self):
+        return subprocess.Popen(
+            [*self._command, "-C", "new", "bash"],
+            env=self._env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+        )
+
+
+class TmuxControl:
+    """tmux's quickest way: an open connection, and a sentinel with the status after the command.
+
+    The caller finds the output between the echo and the sentinel, which serves a simple command.
+    """
+
+    _SENTINEL = re.compile(rb"\n(?:.*\r)?(.*)\r\nend:(\d+)\r\n")
+
+    def __init__(self, process):
+        self._input, self._output = process.stdin, io.BufferedReader(process.stdout)
+
+    def run(self, command):
+        self._input.write(f"send-keys '{command}; echo end:$?' Enter\n".encode())
+        written = b""
+        while not (found := self._SENTINEL.search(written)):
+            kind, _, rest = self._output.readline().rstrip(b"\n").partition(b" ")
+            if kind == b"%output":
+                written += codecs.escape_decode(rest.partition(b" ")[2])[0]
+        assert found[2] == b"0"
+        return found[1].decode()
 
 
 class Tui:

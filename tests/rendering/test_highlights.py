@@ -32,6 +32,10 @@ def seen(text, *, colours_select=True):
         ("\x1b[4mYes\x1b[m / No", "«Yes» / No"),
         ("\x1b[31mred\n\x1b[32mgreen\n\x1b[34mblue", "red|green|blue"),
         ("one\n\x1b[2mdisabled\x1b[m\nthree", "one|disabled|three"),
+        ("\x1b[2m○ \x1b[34mTS\n\x1b[0;32m● \x1b[33mJS\x1b[m", "○ TS|● «JS»"),
+        ("● \x1b[34mTS\n\x1b[0;2m○ \x1b[33mJS\n○ \x1b[0;2;4mlink", "● «TS»|○ JS|○ link"),
+        (" ◉ one\n❯◯ two\n ◯ six", " ◉ one|❯◯ «two»| ◯ six"),
+        ("◇ Name:\n│ \x1b[2manswer", "◇ Name:|│ answer"),
     ],
 )
 def test_what_stands_out_is_marked(text, expected):
