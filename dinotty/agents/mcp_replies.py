@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from dinotty.agents.mcp_tools import MAX_RESULT
-from dinotty.client.messages import compact_json
+from dinotty.client import compact_json
 from dinotty.client.wording import numbered, short
 
 Json = dict[str, Any]
@@ -33,7 +33,7 @@ class Reply(NamedTuple):
         return self._replace(facts=self.facts | _unusual(facts))
 
     def text(self) -> str:
-        text = compact_json(self.facts) + (f"\n{self.body}" if self.body else "")
+        text = compact_json.dumps(self.facts) + (f"\n{self.body}" if self.body else "")
         if len(text) <= MAX_RESULT:
             return text
         kept = text.rfind("\n", 0, MAX_RESULT) + 1 or MAX_RESULT

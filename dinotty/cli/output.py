@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import errno
 import os
-from json import dumps
 
-from dinotty.client.messages import compact_json
+from dinotty.client import compact_json
 from dinotty.client.wording import short as short
 
 TYPE_CHECKING = False
@@ -67,7 +66,12 @@ def note(text: str) -> None:
 
 
 def json(value: object, *, indent: bool = False) -> None:
-    text = dumps(value, indent=2, ensure_ascii=False) if indent else compact_json(value)
+    if indent:
+        from json import dumps
+
+        text = dumps(value, indent=2, ensure_ascii=False)
+    else:
+        text = compact_json.dumps(value)
     if not text.isprintable():
         # JSON has already escaped what is below the space.
         text = text.translate({code: f"\\u{code:04x}" for code in _DISTURBING if code > 0x20})

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
+from dinotty.client import compact_json
 from dinotty.errors import DinottyError, InvalidRequest, Unreachable
 
 TYPE_CHECKING = False
@@ -20,8 +19,6 @@ _NO_SUCH_METHOD = -32601
 
 _ERRORS = {kind.code: kind for kind in DinottyError.__subclasses__()}
 
-compact_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-
 
 def request(call_id: int | None, method: str, params: Params) -> bytes:
     """A line to send. Without an id it is a notification, which gets no answer."""
@@ -29,7 +26,7 @@ def request(call_id: int | None, method: str, params: Params) -> bytes:
     if call_id is not None:
         message["id"] = call_id
     try:
-        return compact_json(message).encode() + b"\n"
+        return compact_json.dumps(message).encode() + b"\n"
     except UnicodeEncodeError:
         raise InvalidRequest("the request holds text that is not UTF-8") from None
     except (TypeError, ValueError) as error:
@@ -38,10 +35,7 @@ def request(call_id: int | None, method: str, params: Params) -> bytes:
 
 def parse(line: bytes | bytearray) -> Message:
     """An answer or a notification. Raises the error of a request too broken to have an id."""
-    try:
-        message = json.loads(line.decode())
-    except (ValueError, RecursionError):
-        message = None
+    message = compact_json.loads(line.decode(errors="replace"))
     if not isinstance(message, dict):
         raise Unreachable("the other end is not a Dinotty daemon")
     if message.get("id") is None:

@@ -162,5 +162,5 @@ def test_everyday_verbs_import_nothing_slow(cli, pane, arguments):
     done = subprocess.run(
         [sys.executable, "-c", code, *arguments], env=cli.env, capture_output=True, check=True
     )
-    slow = {"typing", "socket", "pathlib", "asyncio", "msgspec", "psutil"}
+    slow = {"re", "typing", "socket", "pathlib", "asyncio", "msgspec", "psutil"}
     assert not slow & set(done.stderr.decode().split())
