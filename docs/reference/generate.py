@@ -94,7 +94,7 @@ def _mcp() -> Iterator[str]:
         yield f"## {tool.name}"
         yield tool.description
         yield f"It calls [`{tool.method_name}`](routes.md#{tool.method_name.replace('.', '')})."
-        yield _fields(tool.describe().input_schema)
+        yield _fields(tool.input_schema())
 
 
 def _settings() -> Iterator[str]:
