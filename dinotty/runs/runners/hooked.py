@@ -84,6 +84,7 @@ class HookedRunner(OwnRunner):
         return self.injector.final_state()
 
     def close(self) -> None:
+        self.injector.close()
         remove_folder(self.injector.folder)
 
     def _send(self, keys: bytes) -> None:

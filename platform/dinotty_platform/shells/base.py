@@ -7,6 +7,7 @@ characters are percent-encoded, and other text is UTF-8. Every mark has the fiel
     A          A prompt begins. With `k=s` it is a continuation prompt: a command is half entered.
     B          The prompt has ended and the line editor takes keys. A redraw may repeat A and B.
     C          Output begins. `run=N` names a staged run; else `cmd=TEXT` is what a person typed.
+               `private=1` says that the user's settings keep the command out of the history.
     D;STATUS   Output has ended; `cwd=PATH` is the shell's folder. STATUS is left out if unknown.
                A run's D has `run=N` too. On its C and D, `jobs=` may describe background jobs.
                `aborted=1` says that an error or Ctrl+C has kept the run from reaching its end.
@@ -22,7 +23,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from dinotty_platform.pty.base import Launch
 
@@ -30,6 +31,7 @@ SECRET_FIELD = "dinotty"
 RUN_FIELD = "run"
 ABORTED_FIELD = "aborted"
 PROGRAM_FIELD = "program"
+PRIVATE_FIELD = "private"
 
 # Gives the start and the end of each notice in a text, in order.
 NoticeFinder = Callable[[str], list[tuple[int, int]]]
@@ -134,3 +136,13 @@ class Injector(ABC):
     def resume(self) -> bytes:
         """Keys for the first prompt after a run, to bring back the text that `stage` set aside."""
         return b""
+
+    def save(self) -> dict[str, Any]:
+        """What the next daemon must know to go on with this shell, made from a declared struct."""
+        return {}
+
+    def load(self, saved: dict[str, Any]) -> None:  # noqa: B027
+        """Go on with a running shell, in place of `launch`. `saved` is what `save` returned."""
+
+    def close(self) -> None:  # noqa: B027
+        """The shell has ended. Release whatever is held for it, other than `folder`."""

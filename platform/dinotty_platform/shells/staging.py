@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from dinotty_platform.files import make_private_folder
+from dinotty_platform.files import make_private_folder, open_regular
 from dinotty_platform.shells.base import Run
 
 # Enough to recognise a command by, without pushing its output off the screen.
@@ -142,7 +142,7 @@ class StagedFile:
 
 def _write_file(name: str, flags: int, content: bytes) -> None:
     # Python's file objects would double the system calls, and this is on the path of every run.
-    descriptor = os.open(name, flags, 0o600)
+    descriptor = open_regular(name, flags)
     try:
         while content:
             content = content[os.write(descriptor, content) :]
