@@ -5,7 +5,7 @@ does not know is not covered, so it needs no knowledge of what is dangerous.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import takewhile
 
 from dinotty.errors import InvalidRequest
@@ -19,8 +19,8 @@ _UNQUOTABLE = r"\x00-\x1f\x7f-\x9f\\\u2018-\u201e"
 _BARE = r"[\w./:,+=@~-]|\\(?=[\w.])"
 _DOUBLE_QUOTED = rf'"(?:[^"$`!%{_UNQUOTABLE}]|\\(?=[\w.]))*+"'
 _SINGLE_QUOTED = rf"'(?:[^'{_UNQUOTABLE}]|\\(?=[\w.]))*+'"
-# At a word's start, `=` and `~` expand in zsh, and `@` in PowerShell.
-_WORD = rf"(?![=~@])(?:{_BARE}|{_DOUBLE_QUOTED}|{_SINGLE_QUOTED})++"
+# At a word's start, `=` and `~` expand in zsh, and `@name` in PowerShell, unlike `@scope/name`.
+_WORD = rf"(?![=~]|@(?![\w-]+/))(?:{_BARE}|{_DOUBLE_QUOTED}|{_SINGLE_QUOTED})++"
 _TOKEN = re.compile(
     r" *(?:(?P<separator>&&|\|\||[;|\n]|\r\n|\Z)"
     rf"|(?:[12]?>&[12]|[12]?> *?/dev/null|(?P<word>{_WORD}))(?=[ ;|\r\n]|&&|\Z))"
@@ -28,7 +28,7 @@ _TOKEN = re.compile(
 _ASSIGNMENT = re.compile(r"\w+\+?=")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 
-Words = Sequence[str]
+Words = list[str]
 
 
 def parts_of(command: str, shell: str = "") -> list[Words] | None:
@@ -36,7 +36,7 @@ def parts_of(command: str, shell: str = "") -> list[Words] | None:
     # cmd has no single quotes, so it would act on an `&` between them.
     if len(command) > _MAX_COMMAND or (shell == "cmd" and "'" in command):
         return None
-    parts: list[list[str]] = [[]]
+    parts: list[Words] = [[]]
     at = 0
     while at < len(command):
         if (token := _TOKEN.match(command, at)) is None:
@@ -46,16 +46,14 @@ def parts_of(command: str, shell: str = "") -> list[Words] | None:
         elif token["word"]:
             parts[-1].append(token["word"])
         at = token.end()
-    literal: list[Words] = [words for words in parts if words]
+    literal = [words for words in parts if words]
     return None if any(_ASSIGNMENT.match(words[0]) for words in literal) else literal
 
 
 def uncovered(parts: Iterable[Words], entries: Iterable[str]) -> list[Words]:
     """The parts that begin with no entry."""
     starts = [words for entry in entries if (words := _entry_words(entry))]
-    return [
-        words for words in parts if not any(list(words[: len(each)]) == each for each in starts)
-    ]
+    return [words for words in parts if not any(words[: len(each)] == each for each in starts)]
 
 
 def suggested_entry(words: Words) -> str:
@@ -75,6 +73,6 @@ def check_entry(entry: str) -> None:
         )
 
 
-def _entry_words(entry: str) -> list[str]:
+def _entry_words(entry: str) -> Words:
     parts = parts_of(entry) or []
-    return list(parts[0]) if len(parts) == 1 else []
+    return parts[0] if len(parts) == 1 else []

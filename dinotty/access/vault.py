@@ -15,6 +15,8 @@ from dinotty.errors import Busy, DinottyError, InvalidRequest
 from dinotty_platform.secrets import Location, SecretStore
 
 T = TypeVar("T")
+# An entry is a stored agent token's, or a secret that the person has stored for runs.
+Kind = Literal["agent", "secret"]
 
 # Seconds that a start or a call waits for the keyring.
 KEYRING_TIMEOUT = 3
@@ -49,23 +51,33 @@ class Vault:
             return self.global_secret
         if self._loading is None or self._loading.done():
             self._loading = self._request(self._load_global_token)
-        return await _answer(asyncio.wrap_future(self._loading))
+        return await keyring_answer(asyncio.wrap_future(self._loading))
 
-    def locations(self) -> dict[str, Location]:
-        """Where the secret of each stored agent token is, by its name. Asks no keyring."""
+    def locations(self, kind: Kind = "agent") -> dict[str, Location]:
+        """Where each entry of this kind is, by its name. Asks no keyring."""
+        prefix = f"{kind}:"
         with suppress(OSError):
-            entries = self._store.locations()
-            return {entry.removeprefix(_entry("")): place for entry, place in entries.items()}
+            entries = self._store.locations().items()
+            return {name[len(prefix) :]: at for name, at in entries if name.startswith(prefix)}
         return {}
 
-    async def get(self, token_name: str) -> str | None:
-        return await self._ask(lambda: self._store.get(_entry(token_name)))
+    async def get(self, name: str) -> str | None:
+        return await self._ask(lambda: self._store.get(f"agent:{name}"))
 
-    async def put(self, token_name: str, secret: str) -> None:
-        await self._ask(lambda: self._store.set(_entry(token_name), secret))
+    def read_all(self, kind: Kind) -> asyncio.Future[dict[str, str]]:
+        """Each entry of this kind, by its name, for however long the keyring takes."""
 
-    async def remove(self, token_name: str) -> None:
-        await self._ask(lambda: self._store.delete(_entry(token_name)))
+        def read() -> dict[str, str]:
+            values = {name: self._store.get(f"{kind}:{name}") for name in self.locations(kind)}
+            return {name: value for name, value in values.items() if value is not None}
+
+        return asyncio.wrap_future(self._request(read))
+
+    async def put(self, name: str, secret: str, kind: Kind = "agent") -> None:
+        await self._ask(lambda: self._store.set(f"{kind}:{name}", secret))
+
+    async def remove(self, name: str, kind: Kind = "agent") -> None:
+        await self._ask(lambda: self._store.delete(f"{kind}:{name}"))
 
     def _load_global_token(self) -> str:
         secret = self._store.get(_GLOBAL_NAME)
@@ -76,7 +88,7 @@ class Vault:
         return secret
 
     async def _ask(self, action: Callable[[], T]) -> T:
-        return await _answer(asyncio.wrap_future(self._request(action)))
+        return await keyring_answer(asyncio.wrap_future(self._request(action)))
 
     def _request(self, action: Callable[[], T]) -> Future[T]:
         """Requests are carried out in order, also those that nobody waits for any longer."""
@@ -97,14 +109,10 @@ class Vault:
         return outcome
 
 
-async def _answer(request: Awaitable[T]) -> T:
+async def keyring_answer(request: Awaitable[T]) -> T:
     try:
         return await asyncio.wait_for(request, KEYRING_TIMEOUT)
     except TimeoutError:
         raise Busy("waiting for the OS keyring, which may be asking to be unlocked") from None
     except OSError as error:
         raise DinottyError(str(error)) from None
-
-
-def _entry(token_name: str) -> str:
-    return f"agent:{token_name}"

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dinotty.access.principal import Capability, Principal
 from dinotty.api.services import Services
-from dinotty.history.blocks import Block
+from dinotty.history.blocks import Actor, Block
 from dinotty.pane.pane import Pane
 from dinotty.protocol.base import Request
 from dinotty.workspace import Tab, Workspace
@@ -31,8 +31,19 @@ class Call:
     authorize: Callable[[], None] = lambda: None
     # Tells the audit log that a run is about to be handed over. If it raises, nothing may run.
     on_hand_over: Callable[[], None] = lambda: None
+    # Takes the place of `Pane.type` for a caller whose keys may need consent.
+    guarded_typing: Callable[[bytes, Actor], Awaitable[None]] | None = None
+    # Whether the caller has closed its connection, though the call has not been cancelled.
+    has_left: Callable[[], bool] = lambda: False
     # Unwound when a subscription ends.
     cleanup: ExitStack = field(default_factory=ExitStack)
+
+    async def type(self, keys: bytes, actor: Actor) -> None:
+        """Type the caller's keys into `pane`. A handler types them by no other way."""
+        if self.guarded_typing:
+            await self.guarded_typing(keys, actor)
+        else:
+            self.pane.type(keys, actor)
 
     @property
     def workspace(self) -> Workspace:

@@ -1,4 +1,4 @@
-"""The one way into a method: authorize, validate, find the target, audit, and call the handler."""
+"""The one way into a method: authorize, validate, find the target, audit, get consent, and act."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
@@ -9,6 +9,7 @@ import msgspec
 from dinotty.access.grants import grant_of
 from dinotty.access.principal import Capability, Principal
 from dinotty.api.auditing.calls import AuditedCall, record_refusal
+from dinotty.api.consent.guard import Guard, secrets_named
 from dinotty.api.declaration import Call, Method, Route
 from dinotty.api.permission import check_panes
 from dinotty.api.services import Services
@@ -32,9 +33,11 @@ async def dispatch(
     method: Method,
     params: object,
     route: Route | None = None,
+    *,
+    has_left: Callable[[], bool] = lambda: False,
 ) -> Any:
     """Call a method. With a route, `params` has the Open API's spelling; else the control API's."""
-    return await _call(Call(services, principal), method, params, route)
+    return await _call(Call(services, principal, has_left=has_left), method, params, route)
 
 
 async def subscribe(
@@ -74,7 +77,10 @@ async def _call(
                 authorize()
             if is_audited:
                 audited = AuditedCall(call, method.name, request, panes)
-            result = await method.handler(call, request)
+            if (is_audited and principal.ask) or secrets_named(request):
+                result = await Guard(call, request).run(method.handler)
+            else:
+                result = await method.handler(call, request)
             if method.waits or method.after:
                 gate.check(principal, switched=switched)
             if follow:

@@ -89,6 +89,7 @@ class Connection:
         self._principal = principal
         self._identify = identify
         self._tried_login = False
+        self._has_left = False
         self._tasks: set[Task] = set()
         # Those tasks but the ones that have only their last message left to send.
         self._pending: dict[Task, _Pending] = {}
@@ -102,6 +103,7 @@ class Connection:
         try:
             while await self._take_message():
                 pass
+            self._has_left = True
             self._cancel(lambda call: call.method.waits or call.method.subscribes)
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=PARTING_GRACE)
@@ -179,7 +181,9 @@ class Connection:
                 relay = partial(self._relay, call, principal)
                 await subscribe(self._services, principal, call.method, params, relay)
             else:
-                result = await dispatch(self._services, principal, call.method, params)
+                result = await dispatch(
+                    self._services, principal, call.method, params, has_left=lambda: self._has_left
+                )
                 outcome["result"] = to_control(result)
         except asyncio.CancelledError:
             if task not in self._pending:

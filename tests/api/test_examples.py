@@ -20,6 +20,12 @@ def test_example(make_daemon, name):
         daemon.run(pane, r"printf '\e[?1000h'; read", return_on_input=True)
     described = daemon.call("api.describe", {"name": name})
     (example,) = described["examples"]
+    if name == "secret.delete":
+        daemon.call("secret.set", {"name": example["name"], "value": "a value"})
+    if name == "request.answer":
+        run = {"command": "true", "secrets": ["MISSING"], "timeout": 500}
+        daemon.request("POST", f"/api/sessions/{pane}/run", run)
+        example["request"] = daemon.call("request.list")["requests"][0]["id"]
     jsonschema.validate(example, described["request"])
     with daemon.connect() as control:
         if described["kind"] == "subscription":

@@ -1,0 +1,1 @@
+"""Holds a call back until the person has allowed it, and gives it its secrets."""
