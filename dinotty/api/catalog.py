@@ -16,8 +16,10 @@ from dinotty.api.methods import (
     output,
     overview,
     ownership,
+    requests,
     runs,
     screens,
+    secrets,
     tabs,
     tokens,
     viewer,
@@ -68,7 +70,7 @@ METHODS: dict[str, Method] = {
     each.name: each
     for module in (
         *(overview, tabs, screens, keyboard, runs, blocks, output, events),
-        *(admin, audit, tokens, ownership, viewer),
+        *(admin, audit, tokens, ownership, requests, secrets, viewer),
     )
     for each in vars(module).values()
     if isinstance(each, Method)

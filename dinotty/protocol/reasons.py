@@ -9,6 +9,10 @@ Reason = Literal[
     "blockEnded",
     # `busy`: the person holds the pane against agents.
     "held",
+    # `busy`: the person has not answered the call's request. The same call joins that request.
+    "unanswered",
+    # `forbidden`: the person refused the call's request. The message has their reason.
+    "refused",
     # `busy`: a token may not close another's pane while anything runs in it.
     "othersJobs",
     # `invalid`: the request names no pane, and none is open.

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from dinotty.protocol.base import (
     DEFAULT_TIMEOUT,
@@ -16,6 +16,7 @@ from dinotty.protocol.base import (
     about,
 )
 from dinotty.protocol.blocks import BlockInfo, InputWanted, ProgramExitCode
+from dinotty.protocol.secrets import SecretName
 
 ExitCode = Annotated[int, about("The command's status, or -1 when it is not known.")]
 MaxOutput = Annotated[
@@ -46,6 +47,9 @@ class Command(Pipes):
     command: Annotated[str, about("Up to 1 MiB. It means what it would in a script.")]
     cwd: Annotated[str | None, about("The folder for this command only.")] = None
     env: Annotated[dict[str, str] | None, about("Variables for this command only.")] = None
+    secrets: Annotated[list[SecretName], about("Stored secrets to give it as variables.")] = field(
+        default_factory=list
+    )
     run_key: Annotated[RunKey | None, about("A unique name for this run, for `resumed`.")] = None
     resumed: Annotated[
         bool,
