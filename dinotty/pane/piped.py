@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 
 from dinotty.history.capture import Capture
+from dinotty.masking import StreamMask
 from dinotty.signal import Signal
 from dinotty_platform.pipes import Stream, SystemPipes
 from dinotty_platform.pipes.base import OUTPUTS
@@ -28,6 +29,7 @@ class PipedRun:
     ) -> None:
         """`show` prints plain text in the pane. With `is_followed`, `chunks` must be read."""
         self.captures = {stream: Capture() for stream in OUTPUTS}
+        self._masks = {stream: StreamMask(is_live=is_followed) for stream in OUTPUTS}
         self.takes_input = stdin_open
         self._pipes = SystemPipes(self._on_output)
         paths = self._pipes.paths
@@ -65,6 +67,8 @@ class PipedRun:
     def end(self) -> None:
         """The command has ended, or will never begin. All that it wrote is taken in."""
         self._pipes.close()
+        for stream, mask in self._masks.items():
+            self._take_output(stream, mask.end())
         self._display.end()
         self._has_ended, self.takes_input = True, False
         self._arrived.fire()
@@ -89,6 +93,11 @@ class PipedRun:
             self.write(b"", end=True)
 
     def _on_output(self, stream: Stream, data: bytes) -> None:
+        self._take_output(stream, self._masks[stream].feed(data))
+
+    def _take_output(self, stream: Stream, data: bytes) -> None:
+        if not data:
+            return
         self.captures[stream].add(data)
         self._display.add(stream, data)
         if self._unread is not None:
