@@ -4,6 +4,7 @@ from dinotty.access.principal import Capability, Principal
 from dinotty.access.tokens import AgentTokens
 from dinotty.api.services import Services
 from dinotty.errors import Busy, Forbidden
+from dinotty.masking import mask_text
 from dinotty.pane.pane import Pane
 from dinotty.protocol.ownership import Owner
 from dinotty.workspace import Workspace
@@ -62,4 +63,4 @@ def jobs(pane: Pane) -> list[str]:
         return []
     commands = [pane.running.command] if pane.running else []
     commands += (" ".join(program.argv) for program in jobs_of(pane.pty.pid))
-    return [command[:_SHOWN] for command in dict.fromkeys(commands)][:_MAX_JOBS]
+    return [mask_text(command)[:_SHOWN] for command in dict.fromkeys(commands)][:_MAX_JOBS]

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from dinotty.protocol.base import NamesPane, OnPane, OnTab, PaneTarget, Request, about
 from dinotty.protocol.overview import Direction, Layout
+from dinotty.protocol.requests import CONSENT_TIMEOUT, ConsentTimeout
 
 DEFAULT_COLS = 120
 DEFAULT_ROWS = 32
@@ -28,6 +29,7 @@ class NewPane(Request, kw_only=True):
     env: Annotated[dict[str, str] | None, about("Variables to add.")] = None
     label: Label | None = None
     focus: Annotated[bool, about("Make it the active pane.")] = True
+    timeout: ConsentTimeout = CONSENT_TIMEOUT
 
 
 class CreateTab(NewPane, kw_only=True):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncIterator
 
+from dinotty.access.allow_list import check_entry
 from dinotty.access.token_file import AgentToken
 from dinotty.api.declaration import Call, Route, method
 from dinotty.api.shapes import timestamp
@@ -61,6 +62,8 @@ async def create_token(call: Call, request: CreateToken) -> NewToken:
         raise InvalidRequest("a token's name cannot be blank")
     if not request.name.isprintable():
         raise InvalidRequest("a token's name cannot hold control characters")
+    for entry in request.allow:
+        check_entry(entry)
     scopes = {}
     for capability, targets in (request.scopes or {}).items():
         if capability not in request.capabilities:
@@ -107,6 +110,8 @@ async def update_token(call: Call, request: UpdateToken) -> TokenInfo:
     A list replaces the earlier one, and what is left out stays.
     """
     token = call.services.tokens.find(request.token_id)
+    for entry in request.allow or ():
+        check_entry(entry)
     terms = {"ask": request.ask, "allow": request.allow, "secrets": request.secrets}
     given = {name: value for name, value in terms.items() if value is not None}
     await call.services.tokens.update(token, **given)
