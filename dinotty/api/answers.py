@@ -37,7 +37,7 @@ async def answer(call: Call, request: Answer, data: bytes) -> Typed:
     running = pane.running
     cursor = pane.history.cursor_after(running) if running else pane.history.cursor()
     if not (request.wait or request.until):
-        pane.type(data, actor)
+        await call.type(data, actor)
         return Typed(pane.id, cursor_text(pane, cursor))
 
     _check_may_read(call, running)
@@ -52,7 +52,7 @@ async def answer(call: Call, request: Answer, data: bytes) -> Typed:
         latest_blocks=[block.id for block in latest if block],
         running=(running.id, running.crashes, end) if running else None,
     )
-    pane.type(data, actor)
+    await call.type(data, actor)
     if request.run_key is not None:
         call.workspace.answers.add(actor, request.run_key, given, request.timeout / 1000)
     return await _wait(call, request, given, running, pattern)

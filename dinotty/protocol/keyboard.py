@@ -13,6 +13,7 @@ from dinotty.protocol.base import (
     Timeout,
     about,
 )
+from dinotty.protocol.requests import CONSENT_TIMEOUT, ConsentTimeout
 from dinotty.protocol.runs import (
     Context,
     Details,
@@ -22,6 +23,7 @@ from dinotty.protocol.runs import (
     RunKey,
     Until,
 )
+from dinotty.protocol.secrets import SecretName
 
 
 class Input(OnPane, kw_only=True):
@@ -33,6 +35,7 @@ class Input(OnPane, kw_only=True):
 
 class Send(OnPane):
     command: str
+    timeout: ConsentTimeout = CONSENT_TIMEOUT
 
 
 class Answer(OnPane, kw_only=True):
@@ -58,6 +61,9 @@ class Type(Answer):
         list[str],
         about("Pressed after the text: `Enter`, `C-c`, `Up`, `F5`, `M-x`.", max_length=10_000),
     ] = field(default_factory=list)
+    secret: Annotated[
+        SecretName | None, about("Type this stored secret and Enter, at a prompt that hides input.")
+    ] = None
     resumed: Annotated[
         bool, about("Type nothing, and go on with the wait of `run_key`, which a restart cut off.")
     ] = False

@@ -9,7 +9,6 @@ from dinotty.api.declaration import Call, Route, method
 from dinotty.api.shapes import actor_of
 from dinotty.errors import Busy, DinottyError, Forbidden, InvalidRequest
 from dinotty.history.blocks import Actor
-from dinotty.pane.pane import Pane
 from dinotty.protocol.base import Done
 from dinotty.protocol.keyboard import Input, Mouse, Send, Sent, Type, Typed
 from dinotty.rendering.cells import find
@@ -20,11 +19,13 @@ _LINE_END = re.compile(r"\r?\n")
 _WHEEL_KEYS = {"wheel_up": "Up", "wheel_down": "Down"}
 
 
-def _write(pane: Pane, text: str, actor: Actor) -> None:
+async def _write(call: Call, text: str, actor: Actor) -> None:
     """The Open API makes it a 500 when this finds that the program has exited."""
     try:
-        pane.type(text.encode(), actor)
+        await call.type(text.encode(), actor)
     except Busy as error:
+        if not call.pane.exited:
+            raise
         raise DinottyError(error.message) from None
 
 
@@ -38,7 +39,7 @@ def _write(pane: Pane, text: str, actor: Actor) -> None:
 )
 async def write_input(call: Call, request: Input) -> Done:
     """Write raw input to a pane, without waiting for its first prompt."""
-    _write(call.pane, request.data, actor_of(call.principal, by_hand=request.by_hand))
+    await _write(call, request.data, actor_of(call.principal, by_hand=request.by_hand))
     return Done()
 
 
@@ -54,7 +55,7 @@ async def send(call: Call, request: Send) -> Sent:
     check_command(request.command)
     # Enter is a carriage return: PowerShell and cmd take a line feed for another key.
     line = _LINE_END.sub("\r", request.command) + "\r"
-    _write(call.pane, line, actor_of(call.principal))
+    await _write(call, line, actor_of(call.principal))
     return Sent(pane_id=call.pane.id)
 
 
