@@ -20,6 +20,7 @@ from dinotty.access.audit_file import AuditFile
 from dinotty.access.changes import Changes
 from dinotty.access.principal import Principal
 from dinotty.errors import DinottyError
+from dinotty.masking import mask_json
 from dinotty.protocol.audit import AuditEntry
 
 FORMAT_VERSION = 2
@@ -94,6 +95,7 @@ class AuditLog:
     def _write(self, identity: Fields, fields: Fields) -> None:
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         known = {name: value for name, value in fields.items() if value is not None}
+        known |= {name: mask_json(known[name]) for name in known.keys() & {"details", "error"}}
         try:
             self._file.append(_line({"version": FORMAT_VERSION, **identity, "time": now, **known}))
         except OSError as error:

@@ -10,6 +10,8 @@ from dinotty.access.audit import AuditLog
 from dinotty.access.changes import Changes
 from dinotty.access.gate import Gate
 from dinotty.access.live_settings import LiveSettings
+from dinotty.access.requests import PendingRequests
+from dinotty.access.secrets import StoredSecrets
 from dinotty.access.sessions import Sessions
 from dinotty.access.tokens import AgentTokens
 from dinotty.access.vault import Vault
@@ -39,6 +41,8 @@ class Services:
     settings: LiveSettings
     vault: Vault
     tokens: AgentTokens
+    secrets: StoredSecrets
+    requests: PendingRequests
     sessions: Sessions
     access_changes: Changes
     addresses: Addresses

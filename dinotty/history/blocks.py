@@ -10,6 +10,7 @@ from dinotty.history.capture import Capture
 from dinotty.history.output import Output
 from dinotty.history.saved import SavedBlock, Transcripts, numbered
 from dinotty.ids import new_id
+from dinotty.masking import mask_text
 from dinotty.protocol.blocks import BlockMethod, BlockState
 from dinotty.protocol.runs import Encoding
 from dinotty.terminal import Excerpt, Transcript
@@ -63,6 +64,9 @@ class Block:
     segment: int = -1
     _began: float = field(default_factory=time.monotonic)
     _ended: float | None = None
+
+    def __post_init__(self) -> None:
+        self.command = mask_text(self.command)
 
     @property
     def ended(self) -> bool:

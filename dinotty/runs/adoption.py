@@ -9,6 +9,7 @@ import msgspec
 from dinotty.history.blocks import PERSON, Block
 from dinotty.history.output import Output
 from dinotty.history.saved import Transcripts
+from dinotty.masking import mask_bytes
 from dinotty.pane.machine.events import ProgramStarted, RunStaged
 from dinotty.pane.pane import OpenTerminal, Pane
 from dinotty.pane.runner import Runner
@@ -64,6 +65,7 @@ def adopt(new_pane: NewPane, leftovers: Leftovers, saved: bytes | None) -> Pane:
             pane = _from_checkpoint(new_pane, checkpoint, leftovers.seen)
     if not is_whole:
         pane.recorder.mark_lost()
+    pane.mask.feed(leftovers.seen)  # It may end in the start of a secret.
     pane.carry_on(leftovers.unseen)
     return pane
 
@@ -162,7 +164,7 @@ def _redrawn(cols: int, rows: int, output: bytes, notify: Callable[[Notice], Non
     """A terminal that has seen this output, whose notices have been acted on already."""
     is_live = False
     terminal = Terminal(cols, rows, lambda notice: notify(notice) if is_live else None)
-    terminal.feed(output)
+    terminal.feed(mask_bytes(output))
     while terminal.busy:
         terminal.work()
     is_live = True

@@ -18,9 +18,12 @@ from dinotty.access.changes import Changes
 from dinotty.access.gate import Gate
 from dinotty.access.grants import Grants
 from dinotty.access.live_settings import LiveSettings
+from dinotty.access.requests import PendingRequests
+from dinotty.access.secrets import StoredSecrets
 from dinotty.access.sessions import Sessions
 from dinotty.access.tokens import AgentTokens
 from dinotty.access.vault import Vault
+from dinotty.api.consent.needs import keeping_requests
 from dinotty.api.permission import disown_ended_tokens
 from dinotty.api.services import Addresses, Services
 from dinotty.errors import Busy, DinottyError, InvalidRequest
@@ -195,12 +198,16 @@ class Daemon:
             settings=config,
             vault=vault,
             tokens=tokens,
+            secrets=StoredSecrets(vault, changes.announce),
+            requests=PendingRequests(holder, changes.announce),
             sessions=sessions,
             access_changes=changes,
             addresses=addresses,
         )
 
+        await services.secrets.open()  # Before any output of the adopted shells is read.
         await stack.enter_async_context(succession(services))
+        await stack.enter_async_context(keeping_requests(services))
         tokens.owners = workspace.owners
         stack.enter_context(changes.heard_by(lambda: disown_ended_tokens(workspace, tokens)))
         stack.push_async_callback(tokens.try_saving)
