@@ -1,14 +1,23 @@
 """Between a piped run's bytes and the text of requests and replies."""
 
+import asyncio
 import base64
 import codecs
 from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
 
 from dinotty.api.declaration import Call
+from dinotty.api.shapes import actor_of
 from dinotty.errors import DinottyError, InvalidRequest
 from dinotty.history.blocks import Block
 from dinotty.pane.piped import PipedRun
+from dinotty.pane.runner import Runner
 from dinotty.protocol.runs import Command, Encoding, Progress, Stream
+from dinotty.runs.input import interrupt_block
+
+# The event loop holds a task only weakly.
+_interrupts: set[asyncio.Task[None]] = set()
 
 
 class RequestedPipes:
@@ -21,9 +30,10 @@ class RequestedPipes:
         self._is_followed = isinstance(request, Stream)
         self._stdin_open = isinstance(request, Stream) and request.stdin_open
 
-    def make(self) -> PipedRun:
+    def make(self, runner: Runner) -> PipedRun:
         try:
             self.made = PipedRun(
+                partial(runner.make_pipes, has_input=self._stdin_open or bool(self._stdin)),
                 self._call.pane.show,
                 self._stdin,
                 stdin_open=self._stdin_open,
@@ -32,8 +42,20 @@ class RequestedPipes:
         except OSError as error:
             raise DinottyError(f"the command's pipes could not be made: {error}") from None
         if self._is_followed:
-            self._call.cleanup.callback(self.made.abandon)
+            self._call.cleanup.callback(self._abandon, self.made)
         return self.made
+
+    def _abandon(self, piped: PipedRun) -> None:
+        """The caller has gone. An input that it has not ended must not seem to be whole."""
+        piped.abandon()
+        if piped.takes_input and self._call.block:
+            task = asyncio.create_task(self._interrupt(self._call.block))
+            _interrupts.add(task)
+            task.add_done_callback(_interrupts.discard)
+
+    async def _interrupt(self, block: Block) -> None:
+        with suppress(DinottyError):
+            await interrupt_block(self._call.pane, block, actor_of(self._call.principal))
 
 
 def requested_pipes(call: Call, request: Command) -> RequestedPipes | None:

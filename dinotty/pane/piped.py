@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from dinotty.history.capture import Capture
 from dinotty.masking import StreamMask
 from dinotty.signal import Signal
-from dinotty_platform.pipes import Stream, SystemPipes
+from dinotty_platform.pipes import Deliver, Pipes, Stream
 from dinotty_platform.pipes.base import OUTPUTS
 from dinotty_platform.shells.base import Redirect
 
@@ -25,13 +25,19 @@ _NOT_SHOWN = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 class PipedRun:
     def __init__(
-        self, show: Callable[[str], None], stdin: bytes, *, stdin_open: bool, is_followed: bool
+        self,
+        make_pipes: Callable[[Deliver], Pipes],
+        show: Callable[[str], None],
+        stdin: bytes,
+        *,
+        stdin_open: bool,
+        is_followed: bool,
     ) -> None:
         """`show` prints plain text in the pane. With `is_followed`, `chunks` must be read."""
         self.captures = {stream: Capture() for stream in OUTPUTS}
         self._masks = {stream: StreamMask(is_live=is_followed) for stream in OUTPUTS}
         self.takes_input = stdin_open
-        self._pipes = SystemPipes(self._on_output)
+        self._pipes = make_pipes(self._on_output)
         paths = self._pipes.paths
         self.redirect = Redirect(
             paths["stdin"], paths["stdout"], paths["stderr"], stdin_open or bool(stdin)
@@ -44,6 +50,10 @@ class PipedRun:
         self._writing = asyncio.Lock()
         self._writers: set[asyncio.Task[None]] = set()
         self.write(stdin, end=not stdin_open)
+
+    @property
+    def is_damaged(self) -> bool:
+        return self._pipes.is_damaged
 
     def write(self, data: bytes, *, end: bool) -> asyncio.Task[None]:
         """Input goes in the order given. The task ends once the command has room for all of it."""
@@ -86,11 +96,9 @@ class PipedRun:
             yield stream, data
 
     def abandon(self) -> None:
-        """The live reader has gone. The command carries on, and its input ends."""
+        """The live reader has gone. The command carries on."""
         self._unread = None
         self._pipes.set_reading(True)
-        if self.takes_input:
-            self.write(b"", end=True)
 
     def _on_output(self, stream: Stream, data: bytes) -> None:
         self._take_output(stream, self._masks[stream].feed(data))

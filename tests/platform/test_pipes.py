@@ -1,20 +1,19 @@
-"""The contract of a command's pipes, for each kind that this system can make."""
+"""The contract of a command's pipes."""
 
 import asyncio
 import os
 import random
+import subprocess
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from dinotty_platform.pipes import SystemPipes
-
-KINDS = [SystemPipes]
-if sys.platform == "linux":
-    from dinotty_platform.pipes.posix import Fifos
-
-    KINDS.append(Fifos)
+from dinotty_platform.pipes import local_pipes
+from dinotty_platform.pty import Launch, spawn
+from tests.harness.daemon import until
+from tests.harness.systems import posix_only
 
 COPY = """
 import shutil, sys
@@ -29,9 +28,18 @@ def got():
     return {"stdout": bytearray(), "stderr": bytearray()}
 
 
-@pytest.fixture(params=KINDS)
-async def pipes(request, got):
-    made = request.param(lambda stream, data: got[stream].extend(data))
+@pytest.fixture
+async def pty(tmp_path):
+    listener = SimpleNamespace(on_output=len, on_exit=int)
+    launch = Launch([sys.executable, "-c", "input()"], os.environ)
+    terminal = await spawn(launch, str(tmp_path), 80, 24, listener)
+    yield terminal
+    await terminal.close()
+
+
+@pytest.fixture
+async def pipes(got, tmp_path, pty):
+    made = local_pipes(lambda stream, data: got[stream].extend(data), tmp_path, pty, has_input=True)
     yield made
     made.close()
 
@@ -90,12 +98,28 @@ async def test_closing_ends_a_write_that_nobody_reads(pipes):
     await asyncio.wait_for(writing, 30)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it counts descriptors")
-@pytest.mark.parametrize("kind", KINDS)
-async def test_pipes_that_no_shell_opened_leave_nothing(kind):
+@posix_only
+async def test_pipes_that_no_shell_opened_leave_nothing(tmp_path, pty):
     before = psutil.Process().num_fds()
-    unused = kind(print)
+    unused = local_pipes(print, tmp_path, pty, has_input=True)
+    await unused.end_input()
     unused.close()
-    await asyncio.sleep(0)
-    assert psutil.Process().num_fds() == before
-    assert not any(map(os.path.exists, unused.paths.values()))
+    assert not list(tmp_path.iterdir())
+    await asyncio.to_thread(until, lambda: psutil.Process().num_fds() == before)
+
+
+@posix_only
+async def test_the_event_loop_is_never_given_a_fifo(got, tmp_path, pty, monkeypatch):
+    """On macOS libuv refuses one with EINVAL: see `uv__io_check_fd` in its src/unix/kqueue.c."""
+    loop = asyncio.get_running_loop()
+    for name in ("add_reader", "add_writer"):
+        monkeypatch.setattr(loop, name, lambda *_: pytest.fail("a descriptor was handed over"))
+    pipes = local_pipes(lambda name, data: got[name].extend(data), tmp_path, pty, has_input=True)
+    paths = [pipes.paths[name] for name in ("stdin", "stdout", "stderr")]
+    with subprocess.Popen([sys.executable, "-c", COPY, *paths]) as copying:  # noqa: ASYNC220
+        await pipes.write(bytes(3_000_000))
+        await pipes.end_input()
+        await asyncio.to_thread(copying.wait)
+    pipes.close()
+    monkeypatch.undo()
+    assert len(got["stdout"]) == 3_000_000

@@ -1,14 +1,21 @@
 """Three pipes that a shell opens by name, as the standard streams of one command."""
 
 import sys
+from pathlib import Path
 
-from dinotty_platform.pipes.base import Pipes, Stream
+from dinotty_platform.pipes.base import Deliver, Pipes, Stream
+from dinotty_platform.pty.base import Pty
 
 if sys.platform == "win32":
-    from dinotty_platform.pipes.windows import NamedPipes as SystemPipes
-elif sys.platform == "linux":
-    from dinotty_platform.pipes.posix import ProcPipes as SystemPipes
+    from dinotty_platform.pipes.windows import NamedPipes
 else:
-    from dinotty_platform.pipes.posix import Fifos as SystemPipes
+    from dinotty_platform.pipes.posix import Fifos
 
-__all__ = ["Pipes", "Stream", "SystemPipes"]
+__all__ = ["Deliver", "Pipes", "Stream", "local_pipes"]
+
+
+def local_pipes(deliver: Deliver, folder: Path, pty: Pty, *, has_input: bool) -> Pipes:
+    """For the shell of this terminal, which runs on this machine and can reach `folder`."""
+    if sys.platform == "win32":
+        return NamedPipes(deliver)
+    return Fifos(deliver, folder, pty, has_input=has_input)

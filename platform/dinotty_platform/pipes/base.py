@@ -6,6 +6,7 @@ from typing import Literal
 
 Stream = Literal["stdout", "stderr"]
 OUTPUTS: tuple[Stream, ...] = ("stdout", "stderr")
+Deliver = Callable[[Stream, bytes], None]
 
 # Bytes. No pipe holds more, so one read empties it.
 READ_SIZE = 1024 * 1024
@@ -17,7 +18,10 @@ class Pipes(ABC):
     # The paths that the shell redirects to. It opens the input once, and the outputs at will.
     paths: dict[Literal["stdin"] | Stream, str]
 
-    def __init__(self, deliver: Callable[[Stream, bytes], None]) -> None:
+    # Some of the output is known not to have arrived as it was written.
+    is_damaged = False
+
+    def __init__(self, deliver: Deliver) -> None:
         """`deliver` gets the command's output as it comes."""
         self._deliver = deliver
 
@@ -27,7 +31,7 @@ class Pipes(ABC):
 
     @abstractmethod
     async def end_input(self) -> None:
-        """The command reads the end of its input after what was written."""
+        """The command reads the end of its input after what was written, and only then."""
 
     @abstractmethod
     def set_reading(self, reading: bool) -> None:
