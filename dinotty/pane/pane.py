@@ -138,7 +138,12 @@ class Pane:
         return any(each and self.recorder.commands[each.number].block is block for each in outer)
 
     def input_wanted(self) -> Wanted | None:
-        return self.input_watch.wanted()
+        return None if self._is_keyboard_taken else self.input_watch.wanted()
+
+    @property
+    def _is_keyboard_taken(self) -> bool:
+        runner = self.inner_runner
+        return runner is not None and runner.owns_keyboard
 
     def asks_for_secret(self) -> bool:
         return not self.exited and self.input_watch.asks_for_secret()
@@ -200,6 +205,8 @@ class Pane:
         now, self.input_cursor = time.monotonic(), self.history.cursor()
         pause, self.last_typed = now - self.last_typed, now
         wanted = self.input_watch.takes_keys() if may_hold(self.state, actor) else None
+        if self._is_keyboard_taken:
+            wanted = False
         self.dispatch(events.KeysTyped(data, actor, pause, wanted))
 
     def write(self, data: bytes) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from dinotty.attributes import plain_attributes, set_plain_attributes
 from dinotty.history.blocks import Block
 from dinotty.terminal import Mark, Transcript
+from dinotty_platform.pipes import Deliver, Pipes
 from dinotty_platform.shells.base import NoticeFinder, Run, ShellState
 
 
@@ -32,6 +33,15 @@ class Runner(ABC):
     @abstractmethod
     def start(self, run: Run, block: Block) -> None:
         """Hand the run over. Raises ValueError, naming the cause, if it cannot be taken."""
+
+    def make_pipes(self, deliver: Deliver, *, has_input: bool) -> Pipes:
+        """For the run that is about to start. Called only if `abilities.pipes` says so."""
+        raise NotImplementedError
+
+    @property
+    def owns_keyboard(self) -> bool:
+        """Whether its run's input travels over the terminal, where other keys would spoil it."""
+        return False
 
     def save(self) -> dict[str, Any]:
         """What it knows, as plain data for the next daemon."""

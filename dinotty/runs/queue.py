@@ -49,7 +49,7 @@ class RunRequest(Struct, frozen=True):
     return_on_input: bool = False
     run_id: str | None = None
     # Makes the command's pipes, if it is to have them.
-    pipes: Callable[[], PipedRun] | None = None
+    pipes: Callable[[Runner], PipedRun] | None = None
 
 
 def check_command(command: str) -> None:
@@ -169,10 +169,7 @@ def _hand_over(pane: Pane, request: RunRequest, runner: Runner) -> Block:
         program = pane.context.program
         raise InvalidRequest(f"cwd and env need a shell, and the prompt is {program}'s")
     if request.pipes and not abilities.pipes:
-        raise InvalidRequest(
-            "pipes need the pane's own shell, with Dinotty's hooks, "
-            f"and the prompt is {pane.context.program}'s"
-        )
+        raise InvalidRequest(f"pipes need another prompt than {pane.context.program}'s")
     if cwd is not None and abilities.local:
         cwd = existing_folder(cwd, pane.cwd)
     request.before()
@@ -180,7 +177,7 @@ def _hand_over(pane: Pane, request: RunRequest, runner: Runner) -> Block:
     block.run_id = request.run_id
     block.shell_restarted = pane.state.restart_is_unreported
     number = pane.state.count + 1
-    piped = request.pipes() if request.pipes else None
+    piped = request.pipes(runner) if request.pipes else None
     if piped:
         block.captures = piped.captures
     run = Run(number, request.command, cwd, request.env, piped.redirect if piped else None)
