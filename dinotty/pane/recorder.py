@@ -78,7 +78,8 @@ class Recorder:
             piped.end()
         block.method = effect.method or block.method
         block.program_exit_code = effect.program_exit_code
-        block.end(effect.exit_code, effect.state)
+        # With a status, damaged output would be taken for the command's own.
+        block.end(None if piped and piped.is_damaged else effect.exit_code, effect.state)
         if block.output is not None:
             block.output.close()
             if runner and effect.jobs is not None:
