@@ -9,6 +9,7 @@ from dinotty.history.blocks import Block
 from dinotty.pane.pane import Pane
 from dinotty.pane.runner import Abilities, OwnRunner
 from dinotty_platform.files import remove_folder
+from dinotty_platform.pipes import Deliver, Pipes, local_pipes
 from dinotty_platform.shells.base import Injector, NoticeFinder, Run, ShellState
 
 # A shell keeps its hooks through an upgrade. Raise this when those could not take a run any more.
@@ -42,6 +43,9 @@ class HookedRunner(OwnRunner):
             raise DinottyError(f"the command could not be staged: {error}") from None
         self._is_staged = True
         self._pane.write(keys)
+
+    def make_pipes(self, deliver: Deliver, *, has_input: bool) -> Pipes:
+        return local_pipes(deliver, self.injector.folder, self._pane.pty, has_input=has_input)
 
     def save(self) -> dict[str, Any]:
         return {**super().save(), "injector_state": plain_attributes(self.injector)}
