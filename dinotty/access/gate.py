@@ -28,7 +28,7 @@ class Gate:
         if is_live and not is_live(principal):
             raise Unauthenticated("the credential was revoked or has expired")
         if principal.paused:
-            raise Busy("the person has paused this token, and has to resume it first")
+            raise Busy("the person has paused this token, and has to resume it", reason="paused")
         if switched or principal.kind == "agent":
             self._check_switch()
 

@@ -1,6 +1,6 @@
 """The access file: the tokens that the TLS listener admits, and the grants of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -70,7 +70,14 @@ class Grants:
 
     def is_live(self, principal: Principal) -> bool:
         self._file.refresh()
-        return any(each is principal for each in self._admitted.values())
+        # A copy that has been given a `via` shares the set, and an edited entry has a new one.
+        return any(each.capabilities is principal.capabilities for each in self._with(principal.id))
+
+    def by_id(self, principal_id: str) -> Principal | None:
+        return next(self._with(principal_id), None)
+
+    def _with(self, principal_id: str) -> Iterator[Principal]:
+        return (each for each in self._admitted.values() if each.id == principal_id)
 
     def _changed(self) -> None:
         listed = {} if self._file.fault else self._file.value

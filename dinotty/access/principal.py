@@ -65,7 +65,7 @@ class Principal:
     @cached_property
     def acts_for_token(self) -> bool:
         """Whether what it does is an agent's or a remote client's doing, and so is audited."""
-        return self.via is not None or not self.is_operator
+        return not self.is_operator
 
     @cached_property
     def is_operator(self) -> bool:

@@ -46,26 +46,35 @@ class AgentToken(Struct, forbid_unknown_fields=True, omit_defaults=True):
         return Principal("agent", self.id, self.name, held, scopes, self.profile, panes, self)
 
 
-class _Layout(Struct, forbid_unknown_fields=True):
+class EndedToken(Struct, forbid_unknown_fields=True):
+    """A revoked or expired token, remembered so that the audit log can name who still calls."""
+
+    id: str
+    name: str
+    sha256: str
+
+
+class Content(Struct, forbid_unknown_fields=True, omit_defaults=True):
     version: Version
     tokens: list[AgentToken]
+    ended: list[EndedToken] = []
 
 
-def load(path: Path) -> list[AgentToken]:
+def load(path: Path) -> Content:
     if not os.path.lexists(path):
-        return []
+        return Content(FORMAT_VERSION, [])
     try:
         # The standard parser, because its errors have a line.
-        return msgspec.convert(json.loads(read_text(path)), _Layout).tokens
+        return msgspec.convert(json.loads(read_text(path)), Content)
     except json.JSONDecodeError as error:
         raise UnusableFile(f"{path}, line {error.lineno}: {error.msg}") from None
     except msgspec.ValidationError as error:
         raise UnusableFile(f"{path}: {error}") from None
 
 
-def save(path: Path, tokens: Iterable[AgentToken]) -> None:
+def save(path: Path, tokens: Iterable[AgentToken], ended: Iterable[EndedToken] = ()) -> None:
     """Blocks until the file is on disk."""
-    document = msgspec.json.encode(_Layout(FORMAT_VERSION, list(tokens)))
+    document = msgspec.json.encode(Content(FORMAT_VERSION, list(tokens), list(ended)))
     try:
         write_private(path, msgspec.json.format(document) + b"\n")
     except OSError as error:

@@ -8,6 +8,7 @@ import logging
 import secrets
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -18,13 +19,14 @@ from msgspec.structs import replace
 from dinotty.access import token_file
 from dinotty.access.digest import digest
 from dinotty.access.principal import Capability, PaneTables, Principal
-from dinotty.access.token_file import AgentToken
+from dinotty.access.token_file import AgentToken, EndedToken
 from dinotty.access.vault import Vault
 from dinotty.errors import Ambiguous, Busy, DinottyError, LimitReached, NotFound
 from dinotty.protocol.ownership import Owner
 
 # Each change rewrites the whole file.
 MAX_TOKENS = 1000
+_MAX_ENDED = 200
 # As for panes: a shorter suffix would match by accident.
 MIN_SUFFIX = 4
 SECRET_PREFIX = "dnt_"
@@ -50,7 +52,9 @@ class AgentTokens:
         # The workspace's tables, on which the scope "own" and a token's profile depend.
         self.owners: Mapping[str, Owner] = {}
         self.profiles: Mapping[str, str] = {}
-        self._adopt(token_file.load(path))
+        content = token_file.load(path)
+        self.ended = deque(content.ended, _MAX_ENDED)
+        self._adopt(content.tokens)
 
     def live(self) -> list[AgentToken]:
         return [token for token in self._by_id.values() if not token.expired]
@@ -58,6 +62,17 @@ class AgentTokens:
     def identify(self, secret: str) -> Principal | None:
         token = self._by_hash.get(digest(secret))
         return None if token is None or token.expired else self.principal_of(token)
+
+    def identify_ended(self, secret: str) -> Principal | None:
+        """A revoked or expired token. It holds nothing, and the gate refuses it."""
+        wanted = digest(secret)
+        expired = (each for each in self._by_id.values() if each.expired)
+        known: list[EndedToken | AgentToken] = [*self.ended, *expired]
+        ended = (Principal("agent", each.id, each.name) for each in known if each.sha256 == wanted)
+        return next(ended, None)
+
+    def get(self, token_id: str) -> AgentToken | None:
+        return self._by_id.get(token_id)
 
     def principal_of(self, token: AgentToken) -> Principal:
         if token.id not in self._principals:
@@ -112,7 +127,8 @@ class AgentTokens:
 
     async def update(self, token: AgentToken, **terms: Any) -> None:
         """Change some of a token's `Terms`. That counts once it is on disk."""
-        await asyncio.shield(self._update(token, terms))
+        if terms:
+            await asyncio.shield(self._update(token, terms))
 
     async def pause(self, token: AgentToken) -> None:
         """It is refused at once, whatever the disk does."""
@@ -200,6 +216,7 @@ class AgentTokens:
 
     def withdraw(self, tokens: list[AgentToken]) -> None:
         """Refuse them from now on. `expire_forever` saves that if nothing else does."""
+        self.ended += (EndedToken(t.id, t.name, t.sha256) for t in tokens if t.id in self._by_id)
         self.unsaved += [token for token in tokens if token not in self.unsaved]
         self._adopt([token for token in self._by_id.values() if token not in tokens])
         self._announce()
@@ -220,7 +237,7 @@ class AgentTokens:
                     _log.warning("The useless secret of %r is still stored: %s", name, error)
 
     async def _save(self, tokens: list[AgentToken]) -> None:
-        await asyncio.to_thread(token_file.save, self._path, tokens)
+        await asyncio.to_thread(token_file.save, self._path, tokens, list(self.ended))
 
     def _announce(self) -> None:
         self._changed.set()

@@ -16,6 +16,7 @@ class Startup:
     cwd: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     label: str | None = None
+    profile: str | None = None
     # For a pane that comes back with a new shell: the id that it had, if that was saved.
     pane_id: str | None = None
     is_restored: bool = False

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from dinotty.protocol.base import Request, about
 
@@ -50,8 +50,8 @@ class ProfileChange(Request, kw_only=True):
 
 class MakeSandbox(Request, kw_only=True):
     name: Annotated[ProfileName, about("A number is added if another profile has this name.")]
-    write: Write = []
-    hide: Hide = []
+    write: Write = field(default_factory=list)
+    hide: Hide = field(default_factory=list)
     network: Network = True
 
 

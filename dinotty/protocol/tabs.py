@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from dinotty.protocol.base import NamesPane, OnPane, OnTab, PaneTarget, Request, about
 from dinotty.protocol.overview import Direction, Layout
+from dinotty.protocol.profiles import ProfileName
 from dinotty.protocol.requests import CONSENT_TIMEOUT, ConsentTimeout
 
 DEFAULT_COLS = 120
@@ -27,6 +28,9 @@ class NewPane(Request, kw_only=True):
     argv: Annotated[list[str], about("A program to run as given.", min_length=1)] | None = None
     cwd: Annotated[str | None, about("By default the home, or the split pane's folder.")] = None
     env: Annotated[dict[str, str] | None, about("Variables to add.")] = None
+    profile: Annotated[
+        ProfileName | None, about("By default the token's own, or that of the split pane.")
+    ] = None
     label: Label | None = None
     focus: Annotated[bool, about("Make it the active pane.")] = True
     timeout: ConsentTimeout = CONSENT_TIMEOUT

@@ -3,11 +3,12 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from dinotty.protocol.admin import Enabled
 from dinotty.protocol.base import Request, about
 from dinotty.protocol.profiles import ProfileName
+from dinotty.protocol.secrets import SecretName
 
 # Ten years. A token that should last longer needs no expiry.
 MAX_LIFETIME = 10 * 365 * 24 * 3600
@@ -32,11 +33,13 @@ Capabilities = Annotated[list[Capability], about("What the token may do.")]
 Scopes = Annotated[dict[Capability, list[str]], _ABOUT_SCOPES]
 Confinement = Annotated[ProfileName | None, about("It opens and uses only panes of this profile.")]
 Ask = Annotated[bool, about("Each command waits for the person, unless `allow` covers it.")]
-_Entries = list[Annotated[str, Meta(pattern=r"\S", max_length=1000)]]
 Allow = Annotated[
-    _Entries, about("The first words of commands that need no consent.", max_length=1000)
+    list[Annotated[str, Meta(max_length=1000)]],
+    about("The first words of commands that need no consent.", max_length=1000),
 ]
-SecretNames = Annotated[_Entries, about("The secrets that it may use, by name.", max_length=1000)]
+SecretNames = Annotated[
+    list[SecretName], about("The secrets that it may use, by name.", max_length=1000)
+]
 
 
 class TokenInfo(Struct):
@@ -69,8 +72,8 @@ class CreateToken(Request, kw_only=True):
     store: Annotated[bool, about("Keep the secret, under the name.")] = False
     profile: Confinement = None
     ask: Ask = False
-    allow: Allow = []
-    secrets: SecretNames = []
+    allow: Allow = field(default_factory=list)
+    secrets: SecretNames = field(default_factory=list)
 
 
 class NewToken(Struct):

@@ -9,11 +9,14 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from pathlib import Path
 
 from dinotty.access.grants import Grants
-from dinotty.access.principal import OWNER
+from dinotty.access.principal import Principal
+from dinotty.api.auditing.calls import record_refusal
 from dinotty.api.callers import local_caller
+from dinotty.api.declaration import Call
 from dinotty.api.services import Services
 from dinotty.edited_file import read_text
-from dinotty.errors import UnusableFile
+from dinotty.errors import Unauthenticated, UnusableFile
+from dinotty.protocol.base import Request
 from dinotty.server import wire
 from dinotty.server.channel import LineChannel
 from dinotty.server.connections import Connections, Slot
@@ -28,14 +31,20 @@ _ACCEPT_DELAY = 0.1
 
 
 def serve_local(
-    services: Services, outbox: Outbox
+    services: Services, outbox: Outbox, grants: Grants | None = None
 ) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
     async def converse(reader: StreamReader, writer: StreamWriter) -> None:
         channel = LineChannel(reader, writer, outbox)
-        caller = OWNER
-        with suppress(OSError):  # The client has already gone.
-            caller = local_caller(services.workspace, local_socket.client_pid(writer))
-        await Connection(services, channel, caller, services.tokens.identify).serve()
+        caller = None
+        with suppress(OSError):  # The client has already gone, and so has to log in.
+            caller = local_caller(services, grants, local_socket.client_pid(writer))
+        await Connection(services, channel, caller, identify).serve()
+
+    def identify(secret: str) -> Principal | None:
+        if ended := services.tokens.identify_ended(secret):
+            refusal = Unauthenticated("the credential was revoked or has expired")
+            record_refusal(Call(services, ended), "auth.login", Request(), [], refusal)
+        return services.tokens.identify(secret)
 
     return local_socket.serve(services.addresses.socket, converse, READ_SIZE)
 

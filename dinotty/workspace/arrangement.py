@@ -25,6 +25,9 @@ class SavedPane(Struct, tag="pane"):
     id: Annotated[str, Meta(pattern=f"^pane:{_UUID}")] | None = None
     owner: Owner | None = None
     held: bool = False
+    profile: str | None = None
+    # It was opened with `argv`, which is not saved.
+    runs_program: bool = False
 
 
 class SavedSplit(Struct, tag="split"):
@@ -65,7 +68,8 @@ def arrangement_of(workspace: Workspace, *, with_folders: bool) -> Arrangement:
             return SavedSplit(part.direction, part.ratio, *halves)
         pane = workspace.panes[part]
         cwd = pane.cwd if with_folders else None
-        access = workspace.owners.get(part), part in workspace.held
+        runs_program = bool(pane.state.pid) and not pane.state.is_shell
+        access = workspace.owners.get(part), part in workspace.held, pane.profile, runs_program
         return SavedPane(pane.requested_shell, cwd, pane.label, pane is tab.active, part, *access)
 
     def saved(tab: Tab) -> SavedTab:

@@ -1,15 +1,18 @@
 """Keeps the arrangement of windows, tabs and splits in a file, and brings it back with new shells.
 
-No command, variable or output is saved, so nothing can run again by itself.
+No command, variable or output is saved, so nothing can run again by itself. A pane that cannot
+come back as what it was gets a plain shell, which no token may use until the person says so.
 """
 
 import asyncio
 import logging
 import os
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -29,10 +32,11 @@ from dinotty.workspace.arrangement import (
 from dinotty.workspace.tabs import Window
 from dinotty.workspace.workspace import Workspace
 from dinotty_platform.files import write_private
-from dinotty_platform.shells import find_shell
 
 # Seconds for which changes are gathered into one write. A crash loses no more than this.
 _GATHER = 0.25
+
+_Opened = TypeVar("_Opened")
 
 _log = logging.getLogger(__name__)
 
@@ -87,9 +91,10 @@ async def _restore_window(workspace: Workspace, saved: SavedWindow) -> None:
     window = Window.named(saved.id if is_free else None, saved.label)
     for each in saved.tabs:
         try:
-            tab = await workspace.open_tab(
-                _startup(each.root), PERSON, window, focus=False, tab_id=each.id
+            opening = partial(
+                workspace.open_tab, actor=PERSON, window=window, focus=False, tab_id=each.id
             )
+            tab = await _reopen(each.root, opening)
             tab.label = each.label
             tab.resize(each.cols, each.rows)
             await _restore_splits(workspace, tab.active, each.root)
@@ -107,22 +112,48 @@ async def _restore_splits(workspace: Workspace, pane: Pane, node: SavedNode) -> 
     if isinstance(node, SavedPane):
         apply_to_pane(workspace, pane, node)
         return
-    second = await workspace.split(
-        pane, _startup(node.second), PERSON, node.direction, 1 - node.ratio, focus=False
+    splitting = partial(
+        workspace.split,
+        pane,
+        actor=PERSON,
+        direction=node.direction,
+        share=1 - node.ratio,
+        focus=False,
     )
+    second = await _reopen(node.second, splitting)
     await _restore_splits(workspace, pane, node.first)
     await _restore_splits(workspace, second, node.second)
 
 
-def _startup(node: SavedNode) -> Startup:
-    """For the node's first leaf. A shell or a folder that has gone gives way to the default."""
-    node = next(leaves(node))
-    shell = node.shell
+async def _reopen(node: SavedNode, start: Callable[[Startup], Awaitable[_Opened]]) -> _Opened:
+    """Start the node's first leaf. If it cannot be what it was, change the leaf and try again."""
+    saved = next(leaves(node))
+    if saved.runs_program:
+        _close_to_tokens(saved)
     try:
-        find_shell(shell)
-    except FileNotFoundError:
-        shell = None
-    usable = node.cwd and os.path.isdir(node.cwd) and os.access(node.cwd, os.X_OK)
+        return await start(_startup(saved))
+    except DinottyError as error:
+        _log.warning("A saved pane comes back as a plain shell: %s", error)
+        _close_to_tokens(saved)
+        # A shell outside a profile does not start among the files that one inside it made.
+        saved.cwd = None if saved.profile else saved.cwd
+        saved.shell = saved.profile = None
+        return await start(_startup(saved))
+
+
+def _close_to_tokens(saved: SavedPane) -> None:
+    """The hold stops tokens without scopes, and a new id those whose scopes name the pane."""
+    saved.id, saved.owner, saved.held = None, None, True
+
+
+def _startup(saved: SavedPane) -> Startup:
+    """A folder that has gone gives way to the default."""
+    usable = saved.cwd and os.path.isdir(saved.cwd) and os.access(saved.cwd, os.X_OK)
     return Startup(
-        shell, cwd=node.cwd if usable else "~", label=node.label, pane_id=node.id, is_restored=True
+        saved.shell,
+        cwd=saved.cwd if usable else None if saved.profile else "~",
+        label=saved.label,
+        profile=saved.profile,
+        pane_id=saved.id,
+        is_restored=True,
     )

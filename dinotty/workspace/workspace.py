@@ -1,7 +1,8 @@
 """The whole of what a daemon hosts, and the changes that can be made to it."""
 
 import asyncio
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +13,14 @@ from dinotty.errors import InvalidRequest, LimitReached, NotFound
 from dinotty.history.blocks import Actor
 from dinotty.ids import new_id
 from dinotty.pane.events import Event, Events
+from dinotty.pane.machine.events import FolderReported
 from dinotty.pane.pane import OpenTerminal, Pane
 from dinotty.pane.scheduler import Scheduler
 from dinotty.pane.startup import Startup, check_variables
 from dinotty.protocol.events import Kind
 from dinotty.protocol.overview import Direction
 from dinotty.protocol.ownership import Owner
+from dinotty.protocol.profiles import Profile
 from dinotty.protocol.tabs import DEFAULT_COLS, DEFAULT_ROWS
 from dinotty.runs import adoption
 from dinotty.runs.launch import Description, Launcher
@@ -26,6 +29,7 @@ from dinotty.terminal import Colours, Terminal
 from dinotty.workspace.answers import PendingAnswers
 from dinotty.workspace.closed import ClosedPanes
 from dinotty.workspace.missed_events import MissedEvents
+from dinotty.workspace.profiles import Profiles, inner_shell
 from dinotty.workspace.tabs import Tab, Window
 from dinotty_platform import shells
 from dinotty_platform.environment import install_launcher, pane_environment
@@ -34,6 +38,7 @@ from dinotty_platform.holder.client import Holder
 from dinotty_platform.holder.held import HeldPty, Leftovers
 
 MAX_PANES = 512
+_TERM = "xterm-256color"
 
 
 class Workspace:
@@ -43,6 +48,7 @@ class Workspace:
         folder: Path,
         daemon_address: str,
         default_shell: Callable[[], str | None],
+        profiles: Callable[[], Mapping[str, Profile]] = dict,
     ) -> None:
         """`folder` is for staged commands."""
         self.holder = holder
@@ -50,12 +56,13 @@ class Workspace:
         self.active_window: Window | None = None
         self.panes: dict[str, Pane] = {}
         # They keep their owners, who may still read their blocks.
-        self.recently_closed = ClosedPanes(lambda pane: self.set_owner(pane, None))
+        self.recently_closed = ClosedPanes(self._forget)
         # By pane id. A pane with no owner is the person's, and a held one is closed to all tokens.
         self.owners: dict[str, Owner] = {}
         self.held: set[str] = set()
         # By pane id, the name of the profile through which it was started.
         self.profiles: dict[str, str] = {}
+        self.known_profiles = Profiles(profiles)
         # What programs are told of the theme.
         self._colours = Colours()
         self.events = Events()
@@ -143,9 +150,11 @@ class Workspace:
         """Give `share` of a pane's room to a new one, to its right or below it."""
         tab = self.tab_of(beside)
         room = tab.room_beside(beside, direction, share)
-        pane = await self._start(startup, actor, room[2:], tab.id, tab.window, beside.cwd)
+        near = beside.cwd if beside.profile == startup.profile else None
+        pane = await self._start(startup, actor, room[2:], tab.id, tab.window, near)
         if beside.id not in self.panes:
             del self._launchers[pane.id]
+            self._forget(pane)
             pane.detach()
             await pane.pty.close()
             raise NotFound("pane not found", "it was closed")
@@ -161,7 +170,8 @@ class Workspace:
 
         def new_pane(open_terminal: OpenTerminal) -> Pane:
             pane_id, program, secret = description.pane_id, description.program, description.secret
-            pane, launcher = self._new_pane(pane_id, program, open_terminal, description.env)
+            env, profile = description.env, description.profile
+            pane, launcher = self._new_pane(pane_id, program, open_terminal, env, profile)
             pane.requested_shell = description.requested_shell
             pane.connect(pty, launcher.own_runner(secret) if secret else None)
             self._launchers[pane_id] = launcher
@@ -259,11 +269,11 @@ class Workspace:
         if startup.argv is not None and startup.shell is not None:
             raise InvalidRequest("give shell or argv, not both")
         check_variables(startup.env)
-        cwd = startup.folder(near)
+        cwd = self.known_profiles.folder(startup, near)
         is_free = startup.pane_id not in self.panes
         pane_id = startup.pane_id if startup.pane_id and is_free else new_id("pane")
         surroundings = {
-            "TERM": "xterm-256color",
+            "TERM": _TERM,
             "COLORTERM": "truecolor",
             "TERM_PROGRAM": "dinotty",
             "TERM_PROGRAM_VERSION": __version__,
@@ -275,24 +285,46 @@ class Workspace:
             "DINOTTY_DAEMON": self._daemon_address,
         }
         env = pane_environment(surroundings, self._folder / "bin")
-        program = startup.argv[0] if startup.argv else self._find_shell(startup.shell)
-        pane, launcher = self._new_pane(pane_id, program, partial(Terminal, *size), env)
+        env = self.known_profiles.environment(startup, env)
+        program = startup.argv[0] if startup.argv else self._find_shell(startup)
+        open_terminal = partial(Terminal, *size)
+        pane, launcher = self._new_pane(pane_id, program, open_terminal, env, startup.profile)
         pane.label, pane.requested_shell = startup.label or None, startup.shell
         pane.state = replace(pane.state, restart_is_unreported=startup.is_restored)
         self._starting += 1
         try:
             await launcher.start(startup.argv, cwd, actor)
+        except BaseException:
+            self._forget(pane)
+            raise
         finally:
             self._starting -= 1
         self._launchers[pane_id] = launcher
+        if pane.profile and os.path.isabs(cwd):  # The profile's own process is somewhere else.
+            pane.dispatch(FolderReported(cwd))
         return pane
 
     def _new_pane(
-        self, pane_id: str, program: str, open_terminal: OpenTerminal, env: dict[str, str]
+        self,
+        pane_id: str,
+        program: str,
+        open_terminal: OpenTerminal,
+        env: dict[str, str],
+        profile: str | None = None,
     ) -> tuple[Pane, Launcher]:
         pane = Pane(pane_id, program, open_terminal, self.events, self._scheduler)
         pane.terminal.colours = self._colours
-        return pane, Launcher(pane, self.holder, self._folder_of(pane_id), env)
+        enter = None
+        if profile:
+            pane.profile = self.profiles[pane_id] = profile
+            own = {"TERM": _TERM, "DINOTTY_PANE": pane_id}
+            own_env = pane_environment(own, self._folder / "bin")
+            enter = partial(self.known_profiles.enter, profile, own_env)
+        return pane, Launcher(pane, self.holder, self._folder_of(pane_id), env, enter)
+
+    def _forget(self, pane: Pane) -> None:
+        self.profiles.pop(pane.id, None)
+        self.set_owner(pane, None)
 
     def _on_closed(self, pane: Pane, ending: asyncio.Task[None]) -> None:
         self.recently_closed.compact(pane)
@@ -314,8 +346,11 @@ class Workspace:
         if self.active_window not in self.windows:
             self.active_window = window
 
-    def _find_shell(self, name: str | None) -> str:
+    def _find_shell(self, startup: Startup) -> str:
+        name = startup.shell
         try:
+            if startup.profile and self.known_profiles.get(startup.profile).command:
+                return name or inner_shell(self._default_shell())
             return shells.find_shell(self._default_shell() if name is None else name)
         except FileNotFoundError as error:
             raise InvalidRequest(str(error)) from None

@@ -25,9 +25,14 @@ from dinotty.protocol.tabs import (
 from dinotty.workspace import Startup, Window
 
 
-def _startup(request: NewPane, default_shell: str | None = None) -> Startup:
-    shell = default_shell if request.shell is None and request.argv is None else request.shell
-    return Startup(shell, request.argv, request.cwd, request.env or {}, request.label)
+def _startup(call: Call, request: NewPane, beside: Pane | None = None) -> Startup:
+    confined_to, shell = call.principal.profile, request.shell
+    if confined_to and request.profile not in (None, confined_to):
+        raise Forbidden(f"the token opens only panes of the profile {confined_to!r}")
+    profile = request.profile or confined_to or (beside.profile if beside else None)
+    if beside and beside.profile == profile and shell is None and request.argv is None:
+        shell = beside.requested_shell
+    return Startup(shell, request.argv, request.cwd, request.env or {}, request.label, profile)
 
 
 def _owner(call: Call) -> Owner | None:
@@ -55,7 +60,7 @@ async def create_tab(call: Call, request: CreateTab) -> NewTab:
     size = request.cols, request.rows
     _refuse_label_in_use(call, request)
     tab = await call.workspace.open_tab(
-        _startup(request),
+        _startup(call, request),
         actor_of(call.principal),
         window,
         size,
@@ -114,7 +119,7 @@ async def split_pane(call: Call, request: SplitPane) -> NewSplit:
     """Open a pane to the right of another, or below it. By default it has the other's shell."""
     pane = await call.workspace.split(
         call.pane,
-        _startup(request, call.pane.requested_shell),
+        _startup(call, request, call.pane),
         actor_of(call.principal),
         request.direction,
         request.ratio,

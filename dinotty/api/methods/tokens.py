@@ -70,6 +70,8 @@ async def create_token(call: Call, request: CreateToken) -> NewToken:
             raise InvalidRequest(f"`scopes` has {capability}, which `capabilities` lacks")
         listed = [OWN] if isinstance(targets, str) else targets
         scopes[capability] = [_pane_id(call, target) for target in listed]
+    if request.profile is not None:
+        call.workspace.known_profiles.get(request.profile)
     capabilities = list(dict.fromkeys(request.capabilities))
     secret, token = await call.services.tokens.create(
         request.name,

@@ -43,7 +43,8 @@ def _details(pane: dict[str, Any]) -> list[str | None]:
     title = pane["title"] and f'"{pane["title"][:_SHOWN]}"'
     owner = pane["owner"] and f"[{pane['owner']['name']}]"
     held = "[held]" if pane["held"] else None
-    return [pane["shellType"], size, pane["cwd"], title, owner, held, _activity(pane)]
+    profile = pane.get("profile") and f"in {pane['profile']}"
+    return [pane["shellType"], profile, size, pane["cwd"], title, owner, held, _activity(pane)]
 
 
 def _activity(pane: dict[str, Any]) -> str | None:

@@ -9,7 +9,8 @@ from dinotty.cli.statuses import UsageError
 
 def new(cli: Invocation) -> None:
     window = None if cli["--new-window"] else cli.target("--window", "DINOTTY_WINDOW")
-    folder = _current_folder() if cli["--cwd"] is None and cli.is_local else cli["--cwd"]
+    is_here = cli["--cwd"] is None and cli.is_local and cli["--profile"] is None
+    folder = _current_folder() if is_here else cli["--cwd"]
     _open(cli, "tab.create", folder, window=window, newWindow=cli["--new-window"])
 
 
@@ -28,6 +29,7 @@ def _open(cli: Invocation, method: str, folder: str | None, **place: object) -> 
         argv=cli["CMD"] or None,
         cwd=cli.path(folder),
         env=dict(cli["--env"]),
+        profile=cli["--profile"],
         label=cli["--label"],
         focus=not cli["--no-focus"],
         **place,

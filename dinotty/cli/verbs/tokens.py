@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dinotty.cli import output
+from dinotty.cli import output, values
 from dinotty.cli.invocation import Invocation
+from dinotty.cli.statuses import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 # Enough to run commands and read their output, but not to open or close panes.
 DEFAULT_CAPABILITIES = ["terminal:read", "terminal:write"]
+EVERYTHING = [f"terminal:{each}" for each in values.CAPABILITIES.choices]
 _PLACES = {"keyring": "the OS keyring", "file": "an owner-only file"}
 _CONFINED_TO_OWN = ("terminal:write", "terminal:kill")
 
@@ -30,7 +32,8 @@ def _print_secret(cli: Invocation, reply: dict[str, Any]) -> None:
 
 def create(cli: Invocation) -> None:
     named = [each for listed in cli["--capabilities"] for each in listed]
-    capabilities = named or DEFAULT_CAPABILITIES
+    opens_panes = cli["--own"] or cli["--profile"] or cli["--sandbox"]
+    capabilities = named or (EVERYTHING if opens_panes else DEFAULT_CAPABILITIES)
     made = cli.call(
         "token.create",
         name=cli["NAME"],
@@ -38,6 +41,7 @@ def create(cli: Invocation) -> None:
         scopes=scopes(capabilities, cli["--pane"], own=cli["--own"]),
         expiresIn=cli["--expires-in"],
         store=cli["--store"],
+        **limits(cli, cli["NAME"]),
     )
     if cli.printed_json(made):
         return
@@ -48,6 +52,55 @@ def create(cli: Invocation) -> None:
         fate = "is shown only this once"
     output.note(f"The token {cli['NAME']!r} {fate}. It may: {_rights(made['tokenInfo'])}.")
     note_if_switched_off(cli)
+
+
+def limits(cli: Invocation, name: str) -> dict[str, Any]:
+    """The fields of `token.create` that the options ask for. A sandbox is saved as a profile."""
+    profile = cli["--profile"]
+    if cli["--sandbox"]:
+        folders, network = list(map(cli.path, cli["--sandbox"])), not cli["--no-network"]
+        profile = cli.call("profile.sandbox", name=name, write=folders, network=network)["profile"]
+    elif cli["--no-network"]:
+        raise UsageError("--no-network goes with --sandbox")
+    if cli["--allow"] and not cli["--ask"]:
+        raise UsageError("--allow goes with --ask: without that, every command is allowed")
+    fields = {"ask": cli["--ask"], "allow": cli["--allow"], "secrets": cli["--secret"]}
+    return {field: value for field, value in {"profile": profile, **fields}.items() if value}
+
+
+def find(cli: Invocation, target: str) -> dict[str, Any]:
+    """An update that changes nothing finds a token as every other verb does."""
+    token: dict[str, Any] = cli.call("token.update", token=target)
+    return token
+
+
+def update(cli: Invocation) -> None:
+    token = find(cli, cli["NAME"])
+
+    def changed(field: str, given: list[str]) -> list[str]:
+        if not cli["--remove"]:
+            return list(dict.fromkeys([*token[field], *given]))
+        if missing := [each for each in given if each not in token[field]]:
+            raise UsageError(f"the token's `{field}` does not have {missing[0]!r}")
+        return [each for each in token[field] if each not in given]
+
+    token = cli.call(
+        "token.update",
+        token=token["id"],
+        ask=True if cli["--ask"] else False if cli["--no-ask"] else None,
+        allow=changed("allow", cli["--allow"]),
+        secrets=changed("secrets", cli["--secret"]),
+    )
+    if not cli.printed_json(token):
+        output.note(f"The token {token['name']!r} may: {_rights(token)}.")
+
+
+def pause(cli: Invocation) -> None:
+    cli.printed_json(cli.call("token.pause", token=cli["NAME"]))
+
+
+def resume(cli: Invocation) -> None:
+    cli.printed_json(cli.call("token.resume", token=cli["NAME"]))
 
 
 def scopes(capabilities: list[str], panes: list[str], *, own: bool) -> dict[str, list[str]]:
@@ -72,7 +125,7 @@ def list_tokens(cli: Invocation) -> None:
         [
             output.short(token["id"]),
             token["name"],
-            _rights(token),
+            _rights(token) + (" [paused]" if token["paused"] else ""),
             f"expires {_moment(token['expiresAt'])}" if token["expiresAt"] else "never expires",
             f"stored in {_PLACES[token['storedIn']]}" if token["storedIn"] else "",
         ]
@@ -87,7 +140,15 @@ def _rights(token: dict[str, Any]) -> str:
         where = "" if panes is None else f" (panes {' '.join(map(output.short, panes))})"
         return capability.removeprefix("terminal:") + where
 
-    return ", ".join(map(right, token["capabilities"])) or "nothing"
+    parts = [", ".join(map(right, token["capabilities"])) or "nothing"]
+    if token["profile"]:
+        parts.append(f"only in the profile {token['profile']!r}")
+    if token["ask"]:
+        exceptions = ", ".join(map(repr, token["allow"]))
+        parts.append("asks first" + (exceptions and f", except for {exceptions}"))
+    if token["secrets"]:
+        parts.append(f"uses the secrets {', '.join(token['secrets'])}")
+    return "; ".join(parts)
 
 
 def revoke(cli: Invocation) -> None:

@@ -29,6 +29,8 @@ class Carrier(Flag):
     HEADER = auto()
     COOKIE = auto()
     QUERY = auto()
+    # The header may also have a token that has ended: the route audits the call as it refuses it.
+    ENDED = auto()
 
 
 class Login(Request, kw_only=True):
@@ -67,7 +69,7 @@ class Credentials:
 
     async def identify(self, request: web.Request, carriers: Carrier) -> Principal:
         if (token := _bearer(request)) is not None:
-            return self._holder(token)
+            return self._holder(token, or_ended=Carrier.ENDED in carriers)
         if Carrier.QUERY in carriers and "token" in request.query:
             return self._holder(request.query["token"])
         if Carrier.COOKIE in carriers and self.cookie_name in request.cookies:
@@ -112,11 +114,13 @@ class Credentials:
                 raise Forbidden(f"{credential} works only for the user who runs the daemon")
             self._own_connections.add(request.protocol)
 
-    def _holder(self, token: str) -> Principal:
+    def _holder(self, token: str, *, or_ended: bool = False) -> Principal:
         global_secret = self._services.vault.global_secret
         if global_secret is not None and is_same(token, global_secret):
             return GLOBAL
         if principal := self._services.tokens.identify(token):
+            return principal
+        if or_ended and (principal := self._services.tokens.identify_ended(token)):
             return principal
         if global_secret is None and not token.startswith(SECRET_PREFIX):
             raise Unreachable(

@@ -68,7 +68,7 @@ def closed_routes(services: Services, credentials: Credentials) -> list[web.Rout
     )
     return [
         *(
-            closed(route.verb, route.path, partial(_call, services, method, route))
+            closed(route.verb, route.path, partial(_call, services, method, route), ~Carrier.QUERY)
             for method in methods
             for route in method.routes
         ),
