@@ -170,4 +170,4 @@ def test_new_tokens_from_setup_and_from_the_own_option_are_confined(daemon):
     cli.ok("agent", "setup", "--mcp")
     cli.ok("token", "create", "script", "--own")
     scopes = {token["name"]: token["scopes"] for token in daemon.call("token.list")["tokens"]}
-    assert scopes == {"mcp": OWN, "script": {"terminal:write": ["own"]}}
+    assert scopes == {"mcp": OWN, "script": OWN}
