@@ -16,6 +16,7 @@ from dinotty.api.methods import (
     output,
     overview,
     ownership,
+    profiles,
     requests,
     runs,
     screens,
@@ -70,7 +71,7 @@ METHODS: dict[str, Method] = {
     each.name: each
     for module in (
         *(overview, tabs, screens, keyboard, runs, blocks, output, events),
-        *(admin, audit, tokens, ownership, requests, secrets, viewer),
+        *(admin, audit, tokens, ownership, profiles, requests, secrets, viewer),
     )
     for each in vars(module).values()
     if isinstance(each, Method)

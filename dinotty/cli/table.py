@@ -44,9 +44,30 @@ _NEW_PANE = (
     Option("--label", "A name to find the pane by.", Value("L")),
     Option("--no-focus", "Leave the active pane as it is."),
     Option("--shell", "A shell's name or path, in place of the default one.", values.text("SHELL")),
+    Option("--profile", "Start it through this profile of config.toml.", values.text("NAME")),
     _ENV,
     Argument(Value("CMD"), "A program to run in place of a shell.", optional=True, repeats=True),
 )
+_ALLOW = Option(
+    "--allow", "Commands that begin so need no consent.", values.text("WORDS"), repeats=True
+)
+_SECRET = Option("--secret", "Let it use this secret.", values.text("NAME"), repeats=True)
+_TOKEN_LIMITS = (
+    OneOf(
+        Option("--profile", "Confine it to the panes of this profile.", values.text("NAME")),
+        Option(
+            "--sandbox",
+            "Confine it to a sandbox that can change only this folder. It may be repeated.",
+            values.FOLDER,
+            repeats=True,
+        ),
+    ),
+    Option("--no-network", "Turn the sandbox's network off."),
+    Option("--ask", "Each command waits for your consent."),
+    _ALLOW,
+    _SECRET,
+)
+_TOKEN = Argument(values.TOKEN, "The token's name, id or id suffix.")
 
 APP = Verb(
     "",
@@ -451,7 +472,8 @@ _ACCESS = (
         Argument(values.text("NAME"), "What to call it."),
         Option(
             "--capabilities",
-            "Some of list, read, write, create and kill. By default read and write.",
+            "Some of list, read, write, create and kill. By default read and write; with --own, "
+            "--profile or --sandbox, all.",
             values.CAPABILITIES,
             repeats=True,
         ),
@@ -459,11 +481,13 @@ _ACCESS = (
         Option("--own", "Let it type in and close only the panes that it opens or is given."),
         Option("--expires-in", "Seconds, or a time such as 12h or 7d.", values.SECONDS),
         Option("--store", "Keep it with the global token, for `token get`, and do not print it."),
+        *_TOKEN_LIMITS,
         shared=CONNECTION,
-        details="A token that can write can run anything that you can.",
+        details="Outside a sandbox, a token that can write can run anything that you can.",
         examples=[
             "dinotty token create monitor --capabilities read --expires-in 7d",
             "dinotty token create editor --store",
+            "dinotty token create builder --sandbox ~/src/app --no-network",
         ],
     ),
     Verb(
@@ -476,10 +500,41 @@ _ACCESS = (
     ),
     Verb("token list", "tokens.list_tokens", "List the agent tokens.", shared=CONNECTION),
     Verb(
+        "token update",
+        "tokens.update",
+        "Change what an agent token needs consent for, and which secrets it may use.",
+        _TOKEN,
+        OneOf(
+            Option("--ask", "Each command waits for your consent."),
+            Option("--no-ask", "No command does."),
+        ),
+        _ALLOW,
+        _SECRET,
+        Option("--remove", "Take the given --allow and --secret entries away, and add none."),
+        shared=CONNECTION,
+        examples=["dinotty token update mcp --ask --allow 'git status'"],
+    ),
+    Verb(
+        "token pause",
+        "tokens.pause",
+        "Refuse an agent token's calls in every pane, until it is resumed.",
+        _TOKEN,
+        shared=CONNECTION,
+        examples=["dinotty token pause mcp"],
+    ),
+    Verb(
+        "token resume",
+        "tokens.resume",
+        "End an agent token's pause.",
+        _TOKEN,
+        shared=CONNECTION,
+        examples=["dinotty token resume mcp"],
+    ),
+    Verb(
         "token revoke",
         "tokens.revoke",
         "Revoke an agent token, and end its connections.",
-        Argument(values.TOKEN, "The token's name, id or id suffix."),
+        _TOKEN,
         shared=CONNECTION,
         examples=["dinotty token revoke monitor"],
     ),
@@ -540,8 +595,12 @@ _INTEGRATION = (
         Option("--force", "Replace a file that Dinotty did not write."),
         Option("--dry-run", "Only say what would happen."),
         Option("--mcp", "Instead, store a token for `dinotty mcp` and print its configuration."),
+        *_TOKEN_LIMITS,
         shared=CONNECTION,
-        examples=["dinotty agent setup --agent claude --dry-run", "dinotty agent setup --mcp"],
+        examples=[
+            "dinotty agent setup --agent claude --dry-run",
+            "dinotty agent setup --mcp --sandbox .",
+        ],
     ),
     Verb(
         "mcp",

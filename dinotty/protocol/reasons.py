@@ -15,6 +15,8 @@ Reason = Literal[
     "refused",
     # `busy`: a token may not close another's pane while anything runs in it.
     "othersJobs",
+    # `busy`: the person has paused the token.
+    "paused",
     # `invalid`: the request names no pane, and none is open.
     "noActivePane",
     # `notFound`: what is missing is the method, and not its target.

@@ -135,7 +135,8 @@ def open_api_events(
         needs = EVENTS[event.kind].needs
         if needs is not Capability.LIST:
             return principal.may(needs, event.pane_id)
-        return not principal.scopes or event.pane_id is None or principal.reaches(event.pane_id)
+        is_confined = principal.scopes or principal.profile
+        return not is_confined or event.pane_id is None or principal.reaches(event.pane_id)
 
     with services.workspace.events.subscribe(wants) as events:
         yield (_open_api_event(services, principal, event) async for event in events)
