@@ -14,7 +14,7 @@ from dinotty.api.declaration import Call, Method, Route
 from dinotty.api.permission import check_panes
 from dinotty.api.services import Services
 from dinotty.api.validation import validate
-from dinotty.errors import DinottyError, Forbidden, NotFound
+from dinotty.errors import DinottyError, Forbidden, NotFound, Unauthenticated
 from dinotty.pane.pane import Pane
 from dinotty.protocol.base import NamesPane, OnBlock, OnTab, Request
 from dinotty.protocol.blocks import ListBlocks, ReadBlock, SearchBlock
@@ -88,7 +88,9 @@ async def _call(
     except BaseException as error:
         if audited:
             audited.end(None, error)
-        elif is_audited or (principal.acts_for_token and isinstance(error, Forbidden)):
+        elif is_audited or (
+            principal.acts_for_token and isinstance(error, Forbidden | Unauthenticated)
+        ):
             with suppress(DinottyError):  # The refusal may have come before these were known.
                 request = _validate(method, params, route)
                 panes = _find_targets(call, request)
