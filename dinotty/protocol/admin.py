@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from dinotty.protocol.base import Request, about
+from dinotty.protocol.profiles import Profile, ProfileChange, ProfileName
 
 # The newest layout of config.toml, tokens.json and the access file that this release can read.
 FORMAT_VERSION = 1
@@ -41,6 +42,7 @@ class Settings(Struct, forbid_unknown_fields=True):
     shell: Shell | None = None
     open_api: OpenApi = field(default_factory=OpenApi)
     hosts: dict[str, Host] = {}
+    profiles: dict[ProfileName, Profile] = {}
 
 
 class Status(Struct):
@@ -101,6 +103,7 @@ class SettingsChange(Request, kw_only=True):
     shell: Shell | UnsetType | None = UNSET
     open_api: OpenApiChange | UnsetType = UNSET
     hosts: dict[str, HostChange | None] | UnsetType = UNSET
+    profiles: dict[ProfileName, ProfileChange | None] | UnsetType = UNSET
 
 
 class ViewerLink(Struct):

@@ -190,7 +190,13 @@ class Daemon:
         audit = stack.enter_context(closing(AuditLog(home / "audit.log")))
         load_scripts()
         holder = Holder(str(home))
-        workspace = Workspace(holder, scratch, addresses.socket, lambda: config.current.shell)
+        workspace = Workspace(
+            holder,
+            scratch,
+            addresses.socket,
+            lambda: config.current.shell,
+            lambda: config.checked().profiles,
+        )
         self.services = services = Services(
             workspace=workspace,
             gate=gate,
@@ -208,13 +214,14 @@ class Daemon:
         await services.secrets.open()  # Before any output of the adopted shells is read.
         await stack.enter_async_context(succession(services))
         await stack.enter_async_context(keeping_requests(services))
-        tokens.owners = workspace.owners
+        tokens.owners, tokens.profiles = workspace.owners, workspace.profiles
         stack.enter_context(changes.heard_by(lambda: disown_ended_tokens(workspace, tokens)))
         stack.push_async_callback(tokens.try_saving)
         stack.callback(asyncio.create_task(tokens.expire_forever()).cancel)
         await stack.enter_async_context(self._on_start(services))
         connections, outbox = Connections(), Outbox()
-        restore_socket = await stack.enter_async_context(serve_local(services, outbox))
+        local = serve_local(services, outbox, remote.grants if remote else None)
+        restore_socket = await stack.enter_async_context(local)
         await stack.enter_async_context(serve_http(services, listeners, connections, outbox))
         if remote:
             tls = TlsServer(services, remote.context, remote.grants, connections, outbox)
