@@ -1,4 +1,4 @@
-"""The script that the frozen `dinotty` runs. It is the holder's program too."""
+"""The script that the frozen `dinotty` runs. It is also the holder, and the sandbox's entry."""
 
 import sys
 
@@ -6,6 +6,10 @@ if sys.argv[1:2] == ["--holder"]:
     from dinotty_platform.holder.__main__ import main as hold
 
     hold(sys.argv[2])
+elif sys.argv[1:2] == ["--sandbox"]:
+    from dinotty_platform.sandbox.__main__ import main as sandbox
+
+    sys.exit(sandbox(*sys.argv[2:]))
 else:
     from dinotty.cli.main import main
 
