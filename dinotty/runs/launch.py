@@ -7,7 +7,7 @@ import os
 import re
 import secrets
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -30,6 +30,9 @@ _SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOM
 # What shells exit with when a program cannot be run.
 _NOT_STARTED = 126
 
+# Given a launch, its folder and that of its hooks: what a profile starts instead, and where.
+Enter = Callable[[Launch, str, Path | None], Awaitable[tuple[Launch, str]]]
+
 
 class Description(Struct):
     """What the holder keeps with a PTY, for a later daemon to know its pane by."""
@@ -41,6 +44,7 @@ class Description(Struct):
     env: dict[str, str]
     # Of the marks of its hooks, if it has any.
     secret: str | None
+    profile: str | None = None
 
     def encode(self) -> bytes:
         """Only the standard library's JSON takes variables that are not valid text."""
@@ -52,13 +56,21 @@ class Description(Struct):
 
 
 class Launcher:
-    def __init__(self, pane: Pane, holder: Holder, folder: Path, env: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        pane: Pane,
+        holder: Holder,
+        folder: Path,
+        env: Mapping[str, str],
+        enter: Enter | None = None,
+    ) -> None:
         """`folder` is for the hooks and staged runs of this pane's shell."""
         self.restarting: asyncio.Task[None] | None = None
         self._pane = pane
         self._holder = holder
         self._folder = folder
         self._env = env
+        self._enter = enter
         self._has_variables_of_a_shell = False
         pane.restart_shell = self._restart_shell
 
@@ -72,6 +84,8 @@ class Launcher:
                 make_private_folder(self._folder)
                 runner.injector.is_replacement = self._has_variables_of_a_shell
                 launch = runner.injector.launch(self._env)
+            if self._enter:
+                launch, cwd = await self._enter(launch, cwd, self._folder if runner else None)
             size = pane.terminal.cols, pane.terminal.rows
             pty = await self._holder.spawn(launch, cwd, *size, pane)
         except BaseException as error:
@@ -82,7 +96,8 @@ class Launcher:
             raise
         pane.attach(pty, runner, shlex.join(argv) if argv else None, actor)
         names = pane.id, pane.program, pane.requested_shell, pane.label
-        description = Description(*names, dict(self._env), runner.secret if runner else None)
+        secret = runner.secret if runner else None
+        description = Description(*names, dict(self._env), secret, pane.profile)
         pty.describe(description.encode())
 
     def own_runner(self, secret: str) -> HookedRunner | None:
@@ -94,7 +109,8 @@ class Launcher:
         return (HookedRunner if injector.marks_typed_commands else CmdRunner)(self._pane, injector)
 
     def _restart_shell(self, last: ShellState | None, cwd: str | None) -> None:
-        cwd = _nearest_folder((last and last.cwd) or cwd or self._env["PWD"])
+        cwd = (last and last.cwd) or cwd or self._env["PWD"]
+        cwd = cwd if self._enter else _nearest_folder(cwd)
         self._env = {**(last.env if last else self._env), "PWD": cwd}
         self._has_variables_of_a_shell = last is not None
         self.restarting = asyncio.create_task(self._start_again(cwd))
