@@ -1,30 +1,15 @@
 """Gathers every declared method, and declares the two that describe the rest."""
 
+import pkgutil
+from importlib import import_module
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from dinotty.access.principal import Capability
+from dinotty.api import methods
 from dinotty.api.declaration import Call, Method, method
-from dinotty.api.methods import (
-    admin,
-    audit,
-    blocks,
-    events,
-    keyboard,
-    output,
-    overview,
-    ownership,
-    profiles,
-    requests,
-    runs,
-    screens,
-    secrets,
-    tabs,
-    tokens,
-    viewer,
-)
 from dinotty.api.methods.events import EVENTS
 from dinotty.errors import NotFound
 from dinotty.protocol.base import Request
@@ -69,10 +54,7 @@ async def describe(call: Call, request: Describe) -> Description:
 
 METHODS: dict[str, Method] = {
     each.name: each
-    for module in (
-        *(overview, tabs, screens, keyboard, runs, blocks, output, events),
-        *(admin, audit, tokens, ownership, profiles, requests, secrets, viewer),
-    )
-    for each in vars(module).values()
+    for module in pkgutil.iter_modules(methods.__path__)
+    for each in vars(import_module(f"{methods.__name__}.{module.name}")).values()
     if isinstance(each, Method)
 } | {each.name: each for each in (list_api, describe)}
