@@ -12,6 +12,7 @@ Json = dict[str, Any]
 
 # A menu must fit on the screen. The viewer has the rest.
 _MAX_LINES = 12
+_MAX_REQUEST_LINES = 20
 _MAX_TEXT = 60
 
 
@@ -21,6 +22,7 @@ class State:
     config_error: str | None = None
     tokens: tuple[Json, ...] = ()
     panes: tuple[Json, ...] = ()
+    requests: tuple[Json, ...] = ()
     starts_at_login: bool = False
 
     @property
@@ -30,6 +32,8 @@ class State:
     @property
     def title(self) -> str:
         note = "; a command is waiting for input" if self.waiting else ""
+        note += "; a token is paused" if any(token["paused"] for token in self.tokens) else ""
+        note += "; a request is waiting for your answer" if self.requests else ""
         why = " since config.toml cannot be read" if self.config_error else ""
         return f"Dinotty: the Open API is {'on' if self.enabled else 'off'}{why}{note}"
 
@@ -52,8 +56,11 @@ def menu(state: State, actions: Actions) -> list[Item]:
 
     def token(info: Json) -> Item:
         revoke = Item("Revoke", call("token.revoke", {"token": info["id"]}))
+        toggle = call("token.resume" if info["paused"] else "token.pause", {"token": info["id"]})
+        pause = Item("Paused", toggle, checked=info["paused"])
         return Item(
-            one_line(info["name"]), children=[*map(Item, info["capabilities"]), SEPARATOR, revoke]
+            one_line(info["name"]) + " (paused)" * info["paused"],
+            children=[*map(Item, info["capabilities"]), SEPARATOR, pause, revoke],
         )
 
     manage = Item("New token...", partial(actions.open_viewer, "tokens"))
@@ -72,7 +79,8 @@ def menu(state: State, actions: Actions) -> list[Item]:
         *(Item(one_line(each)) for each in textwrap.wrap(state.config_error or "", _MAX_TEXT)),
         SEPARATOR,
         *_section(
-            map(waiting, state.waiting), Item("Open viewer", actions.open_viewer, default=True)
+            [*(_request(each, actions) for each in state.requests), *map(waiting, state.waiting)],
+            Item("Open viewer", actions.open_viewer, default=True),
         ),
         Item("New pane", partial(actions.show_pane, None)),
         SEPARATOR,
@@ -83,6 +91,25 @@ def menu(state: State, actions: Actions) -> list[Item]:
         Item("Restart", call("daemon.restart", {})),
         stop,
     ]
+
+
+def _request(request: Json, actions: Actions) -> Item:
+    """It can be allowed here only if the menu can show all of it, and no value has to be typed."""
+
+    def answer(**params: bool) -> Callable[[], None]:
+        return partial(actions.call, "request.answer", {"request": request["id"], **params})
+
+    texts = [request["shown"], *(f"{each['label']}: {each['text']}" for each in request["details"])]
+    lines = [line for text in texts for line in textwrap.wrap(text, _MAX_TEXT)]
+    is_whole = len(lines) <= _MAX_REQUEST_LINES and all(text.isprintable() for text in texts)
+    choices = [Item("Review in the viewer...", partial(actions.open_viewer, "requests"))]
+    if is_whole and not request["missing"]:
+        choices.append(Item("Allow once", answer(allow=True)))
+    choices.append(Item("Refuse", answer(allow=False)))
+    return Item(
+        one_line(f"{request['tokenName']} asks: {request['shown']}"),
+        children=[*map(Item, lines), SEPARATOR, *choices] if is_whole else choices,
+    )
 
 
 def _section(items: Iterable[Item], after: Item) -> list[Item]:

@@ -15,7 +15,7 @@ from typing import Any
 from dinotty.client.connection import connect
 from dinotty.desktop.icon import draw_icon
 from dinotty.desktop.menu import Json, State, menu
-from dinotty.desktop.notifications import SecretNotifications
+from dinotty.desktop.notifications import Notifications
 from dinotty.errors import DinottyError
 from dinotty_platform import autostart, desktop, paths
 from dinotty_platform.tray import NoTray, Tray
@@ -45,12 +45,13 @@ class _TrayApp:
         self._state = State()
         self._shown: object = None
         self._ready = False
-        self._notifications = SecretNotifications()
+        self._notifications = Notifications()
         self._lock = threading.RLock()
 
     def run(self) -> None:
         self._follow("access.watch", self._on_access, on_end=self._leave)
         self._follow("workspace.watch", self._on_tree, on_end=lambda: None)
+        self._follow("request.watch", self._on_requests, on_end=lambda: None)
         self._tray.wait_for_host(_say_there_is_no_tray)
         self._tray.run(self._on_ready)
 
@@ -106,13 +107,20 @@ class _TrayApp:
         facts = ("pane", "running", "input")
         self._update(panes=tuple({name: pane[name] for name in facts} for pane in busy))
 
+    def _on_requests(self, listing: Json) -> None:
+        for text in self._notifications.due_for_requests(listing["requests"]):
+            self._tray.notify(text)
+        # Without what changes as callers come and go, since a new menu closes the open one.
+        self._update(requests=tuple(each | {"waiting": None} for each in listing["requests"]))
+
     def _update(self, **changes: Any) -> None:
         with self._lock:
             state = replace(self._state, starts_at_login=autostart.is_enabled(), **changes)
             self._state = state
             if self._ready and state != self._shown:
                 self._shown = state
-                image = draw_icon(_ICON_SIZE, on=state.enabled, waiting=bool(state.waiting))
+                is_waiting = bool(state.waiting or state.requests)
+                image = draw_icon(_ICON_SIZE, on=state.enabled, waiting=is_waiting)
                 self._tray.show(image, state.title, menu(state, self))
 
     def _leave(self) -> None:

@@ -1,6 +1,6 @@
-"""Which requests for a secret bring a notification."""
+"""Which prompts for a secret, and which requests, bring a notification."""
 
-from dinotty.desktop.notifications import SecretNotifications
+from dinotty.desktop.notifications import Notifications
 
 
 def tree(kind, prompt="Password:", *, attended=False):
@@ -10,7 +10,7 @@ def tree(kind, prompt="Password:", *, attended=False):
 
 
 def counts(*trees):
-    notifications = SecretNotifications()
+    notifications = Notifications()
     return [len(notifications.due(each)) for each in trees]
 
 
@@ -29,5 +29,16 @@ def test_a_request_that_the_person_saw_is_not_told_when_they_go_to_fetch_the_sec
 
 
 def test_the_text_has_the_panes_name_and_not_the_prompt():
-    due = SecretNotifications().due(tree("secret"))
+    due = Notifications().due(tree("secret"))
     assert due == ["A command in deploy is waiting for a secret."]
+
+
+def test_a_request_is_told_once_and_not_to_a_person_who_is_looking():
+    first, second = (
+        {"id": name, "tokenName": "mcp", "missing": [], "ungranted": []} for name in "12"
+    )
+    notifications = Notifications()
+    assert notifications.due_for_requests([first]) == ["mcp is waiting for your consent."]
+    assert notifications.due_for_requests([first]) == []
+    notifications.due(tree(None, attended=True))
+    assert notifications.due_for_requests([first, second]) == []

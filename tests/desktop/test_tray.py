@@ -6,6 +6,7 @@ import sys
 import psutil
 import pytest
 
+from tests.harness.consent import Agent
 from tests.harness.daemon import until
 from tests.harness.desktop import start_app, virtual_screen
 
@@ -69,12 +70,27 @@ def test_it_opens_the_viewer_a_new_pane_and_the_audit_log(screen, panel, app, op
     until(lambda: "&view=audit" in opened.read_text())
 
 
-def test_it_revokes_a_token(screen, panel, app):
+def test_it_pauses_resumes_and_revokes_a_token(screen, panel, app):
     app.agent_token("read")
     app.switch(True)
     until(lambda: screen.window("Open API is on$"))
+    for is_paused in True, False:
+        screen.choose("Down Down Down Down Return Down Down Return Up Up Return")
+        until(lambda: app.call("token.list")["tokens"][0]["paused"] is is_paused)  # noqa: B023
+        until(lambda: bool(screen.window("a token is paused$")) is is_paused)  # noqa: B023
     screen.choose("Down Down Down Down Return Down Down Return Up Return")
     until(lambda: app.call("token.list")["tokens"] == [])
+
+
+def test_it_allows_and_refuses_requests(screen, panel, app):
+    app.switch(True)
+    agent, pane = Agent(app, ask=True), app.call("pane.get")["pane"]
+    for keys, status in ("Up Up Return", 200), ("Up Return", 403):
+        call = agent.run(pane, "true")
+        until(lambda: screen.window("waiting for your answer$"))
+        screen.choose(f"Down Down Return {keys}")
+        assert call.result().status == status
+        until(lambda: screen.window("Open API is on$"))
 
 
 def test_it_sets_and_clears_the_start_at_login(screen, panel, app):
@@ -120,6 +136,9 @@ def test_a_request_for_a_secret_is_notified_even_without_a_panel(screen, make_da
     ask("<b>deploy", "read -s")
     until(notified.read_text)
     assert notified.read_text() == "A command in &lt;b&gt;deploy is waiting for a secret.\n"
+    agent = Agent(app, ask=True)
+    agent.post("/api/tabs", argv=["true"], timeout=1)
+    until(lambda: notified.read_text().endswith(f"{agent.name} is waiting for your consent.\n"))
 
 
 def test_without_a_panel_it_says_so_and_docks_in_each_that_comes(screen, app):
