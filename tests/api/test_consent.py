@@ -10,8 +10,9 @@ from tests.harness.consent import PATIENT, Agent, details, ok
 from tests.harness.daemon import RpcError, until
 from tests.harness.programs import need
 from tests.harness.sshd import running_sshd
+from tests.harness.systems import posix_only
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these commands are POSIX's")
+pytestmark = posix_only
 
 # Long enough for a call to come to its request.
 BRIEF = 50

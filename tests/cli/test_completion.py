@@ -28,7 +28,7 @@ COMPLETED = [
 @pytest.mark.parametrize(
     ("line", "offered"),
     [
-        ("dinotty s", ["split", "send", "status", "stop"]),
+        ("dinotty s", ["split", "send", "status", "stop", "secret"]),
         ("dinotty --json token ", ["show", "create", "get", "list", "revoke"]),
         ("dinotty close --tab x --t", ["--token-file", "--tls-ca"]),
         ("dinotty run -- ls --", []),
