@@ -35,6 +35,7 @@ _ANSWER = (
 )
 _SINCE = Option("--since", "Start here, and not at the last input or run.", values.text("CURSOR"))
 _ENV = Option("--env", "Set a variable. It may be repeated.", values.VARIABLE, repeats=True)
+_SECRET_VALUE = values.text("NAME")
 _MAX_OUTPUT = Option("--max-output", "Print at most this many characters.", values.CHARACTERS)
 _PORT = Option(
     "--port", "The HTTP port; 0 takes a free one.", values.whole_number("N", 0, high=65535)
@@ -188,6 +189,9 @@ _DRIVING = (
         _PANES,
         Option("--cwd", "The folder, for this command only.", values.FOLDER),
         _ENV,
+        Option(
+            "--secret", "Give it this stored secret as a variable.", _SECRET_VALUE, repeats=True
+        ),
         Option("--pipes", "Be a filter: pass standard input on, and keep both outputs exact."),
         _TIMEOUT,
         Option("--interrupt-on-timeout", "Press Ctrl+C at the timeout."),
@@ -223,6 +227,9 @@ _DRIVING = (
             "--key", "Press a key after the text. It may be repeated.", values.KEY, repeats=True
         ),
         Option("--enter", "Press Enter last."),
+        Option(
+            "--secret", "Type this stored secret and Enter, at a password prompt.", _SECRET_VALUE
+        ),
         *_ANSWER,
         Argument(
             Value("TEXT"),
@@ -556,6 +563,70 @@ _ACCESS = (
     ),
 )
 
+_REQUEST = Argument(values.text("ID"), "The request's id or id suffix.")
+_SECRET_NAME = Argument(_SECRET_VALUE, "The secret's name, which is also its variable's.")
+_SECRET_USERS = Option(
+    "--token", "A token that may use it. Those not named no longer may.", values.TOKEN, repeats=True
+)
+_CONSENT = (
+    Verb(
+        "requests",
+        "requests.list_requests",
+        "List what waits for your consent, or for a secret.",
+        shared=CONNECTION,
+    ),
+    Verb(
+        "requests allow",
+        "requests.allow",
+        "Allow a request.",
+        _REQUEST,
+        Option("--always", "Also allow such commands, and grant its secrets, from now on."),
+        Option(
+            "--entry",
+            "Like --always, but add this to the allow list. It may be repeated.",
+            values.text("WORDS"),
+            repeats=True,
+        ),
+        shared=CONNECTION,
+        examples=["dinotty requests allow 9f2c --entry 'npm test'"],
+    ),
+    Verb(
+        "requests refuse",
+        "requests.refuse",
+        "Refuse a request.",
+        _REQUEST,
+        Option("--reason", "What to tell the agent.", values.text("TEXT")),
+        shared=CONNECTION,
+        examples=["dinotty requests refuse 9f2c --reason 'Use the staging database.'"],
+    ),
+    Verb(
+        "secret set",
+        "secrets.set_secret",
+        "Store a secret that runs can use by name.",
+        _SECRET_NAME,
+        _SECRET_USERS,
+        shared=CONNECTION,
+        details="It asks for the value, or reads it from standard input.",
+        examples=["dinotty secret set NPM_TOKEN --token mcp"],
+    ),
+    Verb(
+        "secret grant",
+        "secrets.grant",
+        "Say which tokens may use a secret.",
+        _SECRET_NAME,
+        _SECRET_USERS,
+        shared=CONNECTION,
+        examples=["dinotty secret grant NPM_TOKEN --token mcp --token ci"],
+    ),
+    Verb(
+        "secret list",
+        "secrets.list_secrets",
+        "List the secrets, and the tokens that may use each.",
+        shared=CONNECTION,
+    ),
+    Verb("secret delete", "secrets.delete", "Delete a secret.", _SECRET_NAME, shared=CONNECTION),
+)
+
 _INTEGRATION = (
     Verb(
         "api list",
@@ -653,6 +724,7 @@ SECTIONS = {
     "Reading": _READING,
     "The daemon": _DAEMON,
     "Tokens": _ACCESS,
+    "Requests and secrets": _CONSENT,
     "Agents and scripts": _INTEGRATION,
 }
 LISTED = [verb for section in SECTIONS.values() for verb in section]

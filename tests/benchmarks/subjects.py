@@ -27,10 +27,10 @@ def new_daemon(folder):
 class Dinotty:
     """Over one kept-alive connection of the standard library's HTTP client."""
 
-    def __init__(self, daemon, shell="bash"):
+    def __init__(self, daemon, shell="bash", token=None):
         self.pane = daemon.open_pane(shell, focus=False)
         self._connection = http.client.HTTPConnection("127.0.0.1", daemon.port)
-        self._headers = {"Authorization": f"Bearer {daemon.token}"}
+        self._headers = {"Authorization": f"Bearer {token or daemon.token}"}
 
     def request(self, verb, action, body=None):
         data = body and json.dumps(body).encode()

@@ -10,10 +10,12 @@ from dinotty.cli.verbs.waits import wait_for_block
 
 def send(cli: Invocation) -> int | None:
     keys = cli["--key"] + (["Enter"] if cli["--enter"] else [])
-    if not (cli["TEXT"] or keys):
-        raise UsageError("`dinotty send` needs TEXT, --key or --enter")
+    if not (cli["TEXT"] or keys or cli["--secret"]):
+        raise UsageError("`dinotty send` needs TEXT, --key, --enter or --secret")
     text = read_standard_input() if cli["TEXT"] == ["-"] else " ".join(cli["TEXT"])
-    return _give(cli, "pane.type", text=text, paste=cli["--paste"], keys=keys)
+    return _give(
+        cli, "pane.type", text=text, paste=cli["--paste"], keys=keys, secret=cli["--secret"]
+    )
 
 
 def click(cli: Invocation) -> int | None:

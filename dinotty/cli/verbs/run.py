@@ -62,6 +62,7 @@ def _request(cli: Invocation, pane: str | None, words: list[str]) -> dict[str, A
         "command": _command(cli, pane, words),
         "cwd": cli.path(cli["--cwd"]),
         "env": dict(cli["--env"]),
+        "secrets": cli["--secret"],
     }
 
 
