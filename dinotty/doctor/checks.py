@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dinotty.doctor import shell_probes, system_checks
+from dinotty.doctor import secret_probe, shell_probes, system_checks
 from dinotty.doctor.report import Finding
 from dinotty.doctor.shell_trial import Probe
 from dinotty.doctor.trial import Trial
@@ -22,6 +22,7 @@ SHELL_PROBES = (
     Probe("state", shell_probes.state),
     Probe("env", shell_probes.env),
     Probe("pipes", shell_probes.pipes),
+    Probe("secrets", secret_probe.masked_secret, "warning"),
     Probe("question", shell_probes.question, "warning"),
     Probe("nested shell", shell_probes.nested_shell, "warning"),
     Probe("Ctrl+C", shell_probes.interrupt, "warning"),
