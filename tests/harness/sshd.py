@@ -47,8 +47,8 @@ def _free_port():
 
 
 @contextmanager
-def running_sshd(folder, env=None):
-    """`env` is added to the variables of the far side's sessions."""
+def running_sshd(folder, env=None, *, wrapper=(), passwords=False):
+    """`env` is added to the variables of the far side's sessions. `wrapper` starts the server."""
     program = shutil.which("sshd") or shutil.which("sshd", path="/usr/sbin") or missing("sshd")
     if os.geteuid() == 0:
         _PRIVILEGE_SEPARATION.mkdir(exist_ok=True)
@@ -61,7 +61,8 @@ def running_sshd(folder, env=None):
         f"ListenAddress 127.0.0.1:{server.port}\n"
         f'HostKey "{folder}/host_key"\n'
         f'AuthorizedKeysFile "{folder}/user_key.pub"\n'
-        "PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\n"
+        "PidFile none\nStrictModes no\nUsePAM no\n"
+        f"PasswordAuthentication {'yes' if passwords else 'no'}\n"
         "KbdInteractiveAuthentication no\nPermitUserRC no\nPrintMotd no\nPrintLastLog no\n"
         "SetEnv " + " ".join(f'"{name}={value}"' for name, value in variables.items()) + "\n"
     )
@@ -73,7 +74,7 @@ def running_sshd(folder, env=None):
     log = folder / "sshd.log"
     log.touch()
     process = subprocess.Popen(
-        [program, "-D", "-f", folder / "sshd_config", "-E", log], stdin=subprocess.DEVNULL
+        [*wrapper, program, "-D", "-f", folder / "sshd_config", "-E", log], stdin=subprocess.DEVNULL
     )
     try:
         until(lambda: process.poll() is not None or "Server listening" in log.read_text(), "sshd")
