@@ -9,7 +9,7 @@ import msgspec
 from dinotty.history.blocks import PERSON, Block
 from dinotty.history.output import Output
 from dinotty.history.saved import Transcripts
-from dinotty.masking import mask_bytes
+from dinotty.masking import StreamMask
 from dinotty.pane.machine.events import ProgramStarted, RunStaged
 from dinotty.pane.pane import OpenTerminal, Pane
 from dinotty.pane.runner import Runner
@@ -164,7 +164,7 @@ def _redrawn(cols: int, rows: int, output: bytes, notify: Callable[[Notice], Non
     """A terminal that has seen this output, whose notices have been acted on already."""
     is_live = False
     terminal = Terminal(cols, rows, lambda notice: notify(notice) if is_live else None)
-    terminal.feed(mask_bytes(output))
+    terminal.feed(StreamMask(is_terminal=True).feed(output))
     while terminal.busy:
         terminal.work()
     is_live = True
