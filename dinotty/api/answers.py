@@ -8,7 +8,7 @@ import msgspec
 
 from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call
-from dinotty.api.outcomes import describe_stop, last_rows, outcome_of, pattern_of
+from dinotty.api.outcomes import describe_stop, last_rows, name_context, outcome_of, pattern_of
 from dinotty.api.permission import check_panes
 from dinotty.api.places import give_cursor
 from dinotty.api.shapes import actor_of, cursor_from, cursor_text
@@ -156,6 +156,7 @@ async def _without_block(
     if ending.reason in ("match", "waiting_input", "timeout"):
         reply.method = ending.reason
     describe_stop(Stop(ending.wanted, match=ending.match), reply)
+    name_context(call, reply)
     return reply
 
 
@@ -164,6 +165,7 @@ async def _at_prompt(call: Call) -> Typed:
     pane = call.pane
     reply = Typed(pane.id, cursor_text(pane, pane.history.cursor()), exit_code=-1, stdout="")
     reply.method = "waiting_input"
+    name_context(call, reply)
     if call.principal.may(Capability.READ, pane.id):
         reply.screen = await last_rows(pane, _EDITOR_ROWS)
     return reply

@@ -15,6 +15,7 @@ from dinotty.history.output import Output
 from dinotty.history.search import Pattern
 from dinotty.history.segments import Cursor
 from dinotty.pane.pane import Pane
+from dinotty.protocol.keyboard import Typed
 from dinotty.protocol.runs import Details, Encoding, Omission, Outcome, OutcomeMethod, Progress
 from dinotty.rendering.highlights import marked
 from dinotty.runs import queue
@@ -81,8 +82,14 @@ def describe_stop(stop: Stop, details: Details) -> None:
         details.match, details.line = stop.match.text, stop.match.context
 
 
-def report_context(call: Call, block: Block, reply: Outcome | Progress) -> None:
+def name_context(call: Call, reply: Outcome | Progress | Typed) -> None:
+    """Say where the next run goes. From now on, the caller's runs land there or are refused."""
+    reply.context = call.pane.context
     reply.ended_context = queue.report_context(call.pane, actor_of(call.principal)) or UNSET
+
+
+def report_context(call: Call, block: Block, reply: Outcome | Progress) -> None:
+    name_context(call, reply)
     reply.shell_restarted = block.shell_restarted or UNSET
 
 

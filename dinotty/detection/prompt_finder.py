@@ -2,28 +2,25 @@
 
 A local program is known by what it is and how it reads. One behind a relay such as ssh is known
 only by the screen and by the last command that it was given. In doubt, there is no prompt.
+All of this is pure: what is remembered comes from the pane's state.
 """
 
 import shlex
-import time
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dinotty.detection import prompts
-from dinotty.detection.draft import Draft
-from dinotty.detection.tty import Tty
-from dinotty_platform.inspection import UNKNOWN, Evidence, Program, Reader
-from dinotty_platform.inspection.evidence import CONCLUSIVE, INDIRECT
+from dinotty.detection import prompts, repls
+from dinotty.detection.dialogue import Dialogue
+from dinotty.detection.tty import Sight
+from dinotty_platform.inspection import Evidence
 from dinotty_platform.shells import shell_type, typed
 
-# Seconds of silence after which a prompt that cannot be proved is taken to be wholly drawn.
-_DRAWN = 0.04
-# Seconds for which the echo of a key is awaited.
-_ECHO_PATIENCE = 1.0
 # What the `read` builtin asks of a terminal. A shell takes its commands in blocks of another size.
 _BUILTIN_READ_SIZES = (1, 4096)
-_REMEMBERED_PROMPTS = 8
 
 
 class Prompt(Struct, frozen=True):
@@ -43,207 +40,213 @@ class Prompt(Struct, frozen=True):
     repl: str = ""
     # None for a REPL, and for a shell out of sight until it has been asked.
     dialect: typed.Dialect | None = None
+    # The program reads single keys, as a line editor does.
+    reads_keys: bool = False
+    # Its editor has asked where the cursor is, as one does that edits several lines as one entry.
+    is_multiline: bool = False
 
 
-class PromptFinder:
-    def __init__(self, tty: Tty) -> None:
-        self.draft = Draft()
-        self._tty = tty
-        self.known: dict[int, Prompt] = {}
-        self._command = ""
-        self._began_at_prompt = False
-        self._typed_by_person = False
-        self._awaits_new_line = False
-        # A shell has just reported the end of a run, and has been given nothing since.
-        self._ended_run = False
+class Request(Enum):
+    """What a REPL that reads a line is asking for."""
 
-    def on_input(self, keys: bytes) -> bool:
-        """Hear of keys before the program does. Returns whether they enter a line."""
-        if self.draft.plain and not self.draft.text:
-            self._began_at_prompt = self.find(patient=False) is not None
-        if b"\x03" in keys:
-            self._command = ""
-        entered = self.draft.add(keys)
-        # Away from a prompt, plain text may be typed ahead, but other keys are for a program.
-        if not (self.draft.plain or self._began_at_prompt):
-            self.draft.clear()
-        if entered is None:
-            return False
-        is_answer = not self._began_at_prompt and prompts.asks(self._line().removesuffix(entered))
-        self.on_command(self._command if is_answer else entered)
-        self._typed_by_person = self._typed_by_person or not is_answer
-        return True
+    CODE = auto()  # It shows a prompt that it has shown before, or a well-known one.
+    CODE_AT_NEW_PROMPT = auto()
+    MORE_CODE = auto()
+    # It shows nothing. Some ask for more code in that way, and so does code that reads input.
+    UNSAID = auto()
 
-    def on_output(self, data: bytes) -> None:
-        self._awaits_new_line = self._awaits_new_line and b"\n" not in data
 
-    def on_command(self, command: str) -> None:
-        self._command, self._awaits_new_line, self._ended_run = command, True, False
+class ReplLine(NamedTuple):
+    request: Request
+    # The end of the cursor's line that is prompt, and not output.
+    prompt: str
 
-    def on_run_start(self, command: str) -> None:
-        self.draft.clear()
-        self._typed_by_person = False
-        self.on_command(command)
 
-    def on_run_end(self) -> None:
-        self._awaits_new_line = False
-        # What a person entered meanwhile may be the shell's next command.
-        if not self._typed_by_person:
-            self._command, self._ended_run = "", True
+def repl_line(known: Prompt, sight: Sight, line: str, code: str) -> ReplLine | None:
+    """What the REPL that showed `known` wants after `code`. None if the line is not its prompt.
 
-    def forget(self) -> None:
-        """Every program without marks has ended."""
-        self.draft.clear()
-        self.known.clear()
-        self._command, self._awaits_new_line, self._ended_run = "", False, False
+    A REPL that reads in the same way as at its prompt is at its prompt, unless it asks a question.
+    """
+    reader = sight.reader
+    has_editor = known.bracketed and sight.bracketed
+    may_be_output = (known.bracketed and not has_editor) or not line.strip()
+    if reader.program.pid != known.pid or reader.kind == "secret":
+        return None
+    if may_be_output and not sight.is_conclusive:
+        return None
+    if (same := repls.same_prompt(line, known.text)) is not None:
+        return ReplLine(Request.CODE, same)
+    is_sure, wants_more = sight.is_conclusive or has_editor, repls.asks_for_more(line, known.text)
+    if not wants_more and (shown := repls.well_known(line)):
+        return ReplLine(Request.CODE, shown)
+    if (reader.kind == "keys", sight.bracketed) != (known.reads_keys, known.bracketed):
+        return None
+    if repls.sets_prompt(code) and (line.strip() in code or (is_sure and not wants_more)):
+        return ReplLine(Request.CODE_AT_NEW_PROMPT, line)
+    if known.repl in repls.PYTHONS:
+        return ReplLine(Request.MORE_CODE, line) if wants_more and "..." in line else None
+    if wants_more or not line.strip():
+        return ReplLine(Request.MORE_CODE if wants_more else Request.UNSAID, line)
+    is_prompt = (is_sure or repls.has_sign(line)) and not _is_question(line)
+    # Behind a relay, the shell that started the REPL has the same process id.
+    has_left = not known.is_local and (
+        prompts.leaves(code)
+        or (prompts.is_only_for_shells(line) and not prompts.is_only_for_shells(known.text))
+    )
+    return ReplLine(Request.CODE_AT_NEW_PROMPT, line) if is_prompt and not has_left else None
 
-    def find(self, *, patient: bool = True, in_run: bool = False) -> Prompt | None:
-        """`in_run`: a shell has yet to report the end of the last command."""
-        # A line that has been edited could not be typed back as it was.
-        reader = self._reader() if self.draft.plain else None
-        if reader is None:
+
+def find_prompt(
+    sight: Sight, dialogue: Dialogue, known: Sequence[Prompt], *, patient: bool, in_run: bool
+) -> Prompt | None:
+    """`known` has the prompts of the programs that are running, outermost first.
+
+    Unless `patient`, the prompt need not have stood for a moment.
+    With `in_run`, a shell has yet to report the end of the last command.
+    """
+    reader, typed_text = sight.reader, dialogue.draft.text
+    own = [prompt for prompt in known if prompt.pid == reader.program.pid]
+    shells = [each for each in own if each.repl in ("", repls.UNKNOWN_REPL)]
+    text, draft = _split_line(sight.line, typed_text, own[-1] if own else None)
+    prompt = Prompt(
+        reader.program.pid,
+        shell_type(reader.program.name),
+        text,
+        draft,
+        is_local=reader.evidence != Evidence.RELAY,
+        bracketed=sight.bracketed,
+        is_proven=sight.is_conclusive or reader.evidence == Evidence.WATCH,
+        reads_keys=reader.kind == "keys",
+        is_multiline=sight.bracketed and sight.asked_for_cursor,
+    )
+    # Keys that do not show yet would be taken for a program's, and so be lost.
+    if patient and draft != typed_text and not sight.is_drawn:
+        return None
+    judge = _Judge(prompt, sight, dialogue, shells[-1] if shells else None)
+    is_drawn = sight.is_drawn if patient else sight.is_echoed
+    is_settled = sight.is_conclusive or (is_drawn and (sight.has_new_line or dialogue.ended_run))
+    if not (is_settled or (dialogue.ended_run and judge.is_known())):
+        return None
+    if own and (repl := own[-1]).repl:
+        if found := repl_line(repl, sight, text, dialogue.command):
+            wants_code = found.request in (Request.CODE, Request.CODE_AT_NEW_PROMPT)
+            return replace(prompt, text=found.prompt, repl=repl.repl) if wants_code else None
+        if prompt.is_local and not typed.dialect_of(prompt.program):
             return None
-        pid, is_local = reader.program.pid, reader.evidence != Evidence.RELAY
-        text, draft = self._split_line(pid)
-        name, bracketed = shell_type(reader.program.name), self._tty.terminal.bracketed_paste
-        is_proven = reader.evidence in (*CONCLUSIVE, Evidence.WATCH)
-        prompt = Prompt(pid, name, text, draft, is_local, bracketed, is_proven)
-        # Keys that do not show yet would be taken for a program's, and so be lost.
-        if patient and draft != self.draft.text and not self._is_drawn():
-            return None
-        expected = self._ended_run and self._is_known(prompt)
-        if not (expected or self._is_settled(reader, patient=patient)):
-            return None
-        found = (
-            self._local(prompt, reader)
-            if prompt.is_local
-            else self._relayed(prompt, reader.program, in_run)
-        )
-        if found and not self._is_known(found):
-            self.known.pop(pid, None)
-            self.known[pid] = found
-            if len(self.known) > _REMEMBERED_PROMPTS:
-                del self.known[next(iter(self.known))]
-        return found
+    return judge.local() if prompt.is_local else judge.relayed(is_first=not own, in_run=in_run)
 
-    def repl_line(self, prompt: Prompt) -> str | None:
-        """The cursor's line, if the REPL that showed this prompt is waiting for input again."""
-        reader = self._reader()
-        waits = reader and reader.program.pid == prompt.pid and self._is_settled(reader)
-        return self._line() if waits else None
 
-    def _line(self) -> str:
-        return self._tty.terminal.cursor_line()[-prompts.MAX_PROMPT - len(self.draft.text) :]
+def _split_line(line: str, typed_text: str, known: Prompt | None) -> tuple[str, str]:
+    """The prompt, and what has been typed at it. Keys that do not show went to a program."""
+    # A shell without a line editor prints its prompt after the echo of early keys.
+    if known and line in (known.text + typed_text, typed_text + known.text):
+        return known.text, typed_text
+    draft = typed_text if typed_text.strip() and line.endswith(typed_text) else ""
+    return line.removesuffix(draft)[-prompts.MAX_PROMPT :], draft
 
-    def _reader(self) -> Reader | None:
-        inspector, terminal = self._tty.inspector, self._tty.terminal
-        # A command that dies on the alternate screen leaves its shell there.
-        if terminal.busy or (terminal.alternate and not self._ended_run):
-            return None
-        reader = inspector.reader()
-        if reader is None or (reader is not UNKNOWN and reader.evidence not in INDIRECT):
-            return reader
-        # A read that cannot be seen needs something like a prompt.
-        if not terminal.cursor_line() or inspector.hides_input():
-            return None
-        if reader is not UNKNOWN:
-            return reader
-        program = inspector.foreground()
-        return Reader(program, "line", Evidence.PROMPT) if program else None
 
-    def _is_settled(self, reader: Reader, *, patient: bool = True) -> bool:
-        """Whether the screen shows what came of the last keys."""
-        if reader.evidence in CONCLUSIVE:
-            return True
-        return self._is_drawn(patient=patient) and not self._awaits_new_line
+def _is_question(line: str) -> bool:
+    # A database or a host may be called "token", but its prompt does not end in that word.
+    is_secret = prompts.names_secret(line.rstrip(" >")[-10:])
+    return prompts.asks(line) or is_secret or "? " in line or repls.is_pager(line)
 
-    def _is_drawn(self, *, patient: bool = True) -> bool:
-        tty, now = self._tty, time.monotonic()
-        echoed = tty.last_output > tty.last_input or now - tty.last_input > _ECHO_PATIENCE
-        return echoed and (not patient or now - tty.last_output >= _DRAWN)
 
-    def _split_line(self, pid: int) -> tuple[str, str]:
-        """The prompt, and what has been typed at it. Keys that do not show went to a program."""
-        line, typed_text, known = self._line(), self.draft.text, self.known.get(pid)
-        # A shell without a line editor prints its prompt after the echo of early keys.
-        if known and line in (known.text + typed_text, typed_text + known.text):
-            return known.text, typed_text
-        if typed_text.strip() and line.endswith(typed_text):
-            return line.removesuffix(typed_text), typed_text
-        return line, ""
+class _Judge(NamedTuple):
+    """Judges the first prompt of a REPL, and any prompt of a shell."""
 
-    def _is_known(self, prompt: Prompt) -> bool:
+    prompt: Prompt
+    sight: Sight
+    dialogue: Dialogue
+    # The prompt that a shell with this process id showed last.
+    known: Prompt | None
+
+    def is_known(self) -> bool:
         """Output that lacks a line end may come before the prompt that was last seen."""
-        known = self.known.get(prompt.pid)
+        prompt, known = self.prompt, self.known
         if known is None or known.bracketed != prompt.bracketed:
             return False
         if prompts.continues_shell(prompt.text) or not known.text:
             return prompt.text == known.text
         return prompt.text.endswith(known.text)
 
-    def _local(self, prompt: Prompt, reader: Reader) -> Prompt | None:
-        name, argv = reader.program.name, reader.program.argv
-        if name == "busybox" and argv[1:]:
-            name, argv = argv[1], argv[1:]
-        name, is_interactive = shell_type(name), prompts.is_interactive(argv)
+    def local(self) -> Prompt | None:
+        prompt, program = self.prompt, self.sight.reader.program
+        argv = (program.name, *program.argv[1:])
+        argv = argv[1:] if program.name == "busybox" and argv[1:] else argv
+        name, is_interactive = shell_type(argv[0]), prompts.is_interactive(argv)
         if dialect := typed.dialect_of(name):
-            believed = is_interactive and self._reads_commands(prompt, reader)
+            believed = is_interactive and self._reads_commands()
             return replace(prompt, program=name, dialect=dialect) if believed else None
-        is_known_repl = reader.kind == "line" and is_interactive and prompts.is_repl(name)
-        if (reader.kind == "keys" or is_known_repl) and prompts.repl_prompt(prompt.text, name):
-            return replace(prompt, repl=name)
-        return None
+        name = repls.name_of(argv, prompt.text)
+        is_repl = repls.is_repl(name) and (is_interactive or name not in repls.INTERPRETERS)
+        if self.sight.reader.kind == "secret" or not (is_repl or prompt.reads_keys):
+            return None
+        return self._as_repl(name, is_repl=is_repl)
 
-    def _reads_commands(self, prompt: Prompt, reader: Reader) -> bool:
-        """Whether a local shell reads for itself, and not for its `read` builtin."""
-        if reader.kind == "keys":
-            return self._is_shell(prompt, self._command, editing=True)
-        if size := self._tty.inspector.read_size(reader.program):
-            is_builtin = size in _BUILTIN_READ_SIZES
-            return not is_builtin and self._is_shell(prompt, self._command, proven=True)
-        may_read = reader.evidence in (Evidence.READ, Evidence.IDLE, Evidence.PROMPT)
-        return may_read and reader.kind == "line" and self._is_shell(prompt, self._command)
-
-    def _relayed(self, prompt: Prompt, relay: Program, in_run: bool) -> Prompt | None:
-        if self._ended_run:
+    def relayed(self, *, is_first: bool, in_run: bool) -> Prompt | None:
+        prompt, command = self.prompt, self.dialogue.command
+        if self.dialogue.ended_run:
             return prompt
-        known = self.known.get(prompt.pid)
-        command = self._command if known or self._command else shlex.join(relay.argv)
-        opens = prompts.opens_prompt(command)
-        repl = _repl_named_in(command) if opens else known.repl if known else ""
-        if prompts.repl_prompt(prompt.text, repl) and (repl or opens or prompt.bracketed):
-            return replace(
-                prompt, repl=repl or ("python" if prompt.text == ">>> " else prompts.UNKNOWN_REPL)
-            )
-        is_back = not in_run and self._is_known(prompt)
+        if is_first and not command:
+            command = shlex.join(self.sight.reader.program.argv)
+        opened = prompts.program_opened(command)
+        # The name is not enough: the program may have failed, and the shell be back.
+        is_shell_back = self.is_known() or prompts.is_only_for_shells(prompt.text)
+        if repls.is_repl(opened) and (repls.well_known(prompt.text) or not is_shell_back):
+            return self._as_repl(opened, is_repl=True)
+        if (shown := repls.well_known(prompt.text)) and (opened or prompt.bracketed):
+            name = "python" if shown == ">>> " else repls.UNKNOWN_REPL
+            return self._as_repl(name, is_repl=False)
+        is_back = not in_run and self.is_known()
         if not (prompt.bracketed or is_back or prompts.changes_prompt(command)):
             return None
-        return prompt if self._is_shell(prompt, command, editing=prompt.bracketed) else None
+        return prompt if self._is_shell(command, editing=prompt.bracketed) else None
 
-    def _is_printed_by(self, command: str, prompt: Prompt) -> bool:
+    def _as_repl(self, name: str, *, is_repl: bool) -> Prompt | None:
+        """`is_repl`: the program is one by its name. Any other has to look like one."""
+        prompt, text = self.prompt, self.prompt.text
+        if shown := repls.well_known(text):
+            return replace(prompt, text=shown, repl=name)
+        if _is_question(text) or self.sight.shows_widget:
+            return None
+        has_editor = prompt.bracketed or (prompt.reads_keys and self.sight.is_conclusive)
+        if is_repl:
+            is_prompt = repls.has_sign(text) or (has_editor and bool(text.strip()))
+        else:
+            is_prompt = repls.is_named(text)
+        return replace(prompt, repl=name) if is_prompt else None
+
+    def _reads_commands(self) -> bool:
+        """Whether a local shell reads for itself, and not for its `read` builtin."""
+        reader, command = self.sight.reader, self.dialogue.command
+        if reader.kind == "keys":
+            return self._is_shell(command, editing=True)
+        if size := self.sight.read_size:
+            return size not in _BUILTIN_READ_SIZES and self._is_shell(command, proven=True)
+        may_read = reader.evidence in (Evidence.READ, Evidence.IDLE, Evidence.PROMPT)
+        return may_read and reader.kind == "line" and self._is_shell(command)
+
+    def _is_printed_by(self, command: str) -> bool:
         """Whether the prompt is one that the command quotes, and not the shell's own after it."""
-        if prompt.text in command or not self._is_known(prompt):
-            return prompts.prints(command, prompt.text)
-        before = prompt.text.removesuffix(self.known[prompt.pid].text)
+        text = self.prompt.text
+        if text in command or not (self.known and self.is_known()):
+            return prompts.prints(command, text)
+        before = text.removesuffix(self.known.text)
         return (
-            bool(before)
-            and prompts.prints(command, prompt.text)
-            and not prompts.prints(command, before)
+            bool(before) and prompts.prints(command, text) and not prompts.prints(command, before)
         )
 
-    def _is_shell(
-        self, prompt: Prompt, command: str, *, editing: bool = False, proven: bool = False
-    ) -> bool:
+    def _is_shell(self, command: str, *, editing: bool = False, proven: bool = False) -> bool:
         """`editing`: a line editor has the keyboard. `proven`: a shell is reading commands."""
-        if self._ended_run:
+        if self.dialogue.ended_run:
             return True
+        prompt, known = self.prompt, self.known
         text, opens = prompt.text, prompts.opens_prompt(command)
         could_imitate = not (proven or opens) and (prompts.reads(command) or not editing)
-        if could_imitate and self._is_printed_by(command, prompt):
+        if could_imitate and self._is_printed_by(command):
             return False
-        if self._is_known(prompt):
+        if self.is_known():
             return True
-        known = self.known.get(prompt.pid)
         is_first = known is None and (opens or not command)
         if prompts.continues_shell(text) and not (is_first and (text or prompt.is_local)):
             return False
@@ -254,8 +257,3 @@ class PromptFinder:
         return proven or (
             not prompts.asks(text) and (may_lack_sign or prompts.has_shell_sign(text))
         )
-
-
-def _repl_named_in(command: str) -> str:
-    names = map(shell_type, prompts.last_words(command))
-    return next(filter(prompts.is_repl, names), "")

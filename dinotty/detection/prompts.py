@@ -1,15 +1,15 @@
 """What the text of a prompt, or of the command before it, suggests. Never proof by itself."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
+from dinotty.detection import repls
 from dinotty_platform.shells import shell_type, typed
 
 # No prompt is longer, and the patterns below stay quick.
 MAX_PROMPT = 1024
-# The name of a program out of sight that has a prompt like a shell's, and another language.
-UNKNOWN_REPL = "unknown"
 
 _QUESTION = re.compile(
     r"""(?: [:?：？>»›❯] \s* | [$#%\])=] \s+ | \(END\) | --More--.* ) $
@@ -42,21 +42,8 @@ _SECRET = re.compile(
 _SHELL_SIGN = re.compile(r"(?:[$#]|(?<!\d)%) $|[❯λ»] ?$|^➜ ")
 # Programs that ask for input use these too.
 _SHARED_SIGN = re.compile(r"\S> $|^[\w.()@-]+[>#$]$")
-_ASKING = re.compile(r"(?:[:?]|\b[yY](?:es)?/[nN]o?\W*)\s*$")
+_ASKING = re.compile(r"(?:[:?]|\b[yY](?:es)?\]?(?:/| or )\[?[nN]o?\W*)\s*$")
 _SHELL_CONTINUATION = re.compile(r"(?:[a-z]+(?: [a-z]+)*)?> |\s*")
-_REPL_PROMPT = re.compile(
-    r"(?:>>> |In \[\d+\]: |\((?:Pdb\+*|gdb|lldb)\) |irb\S*> |PS .*> |^[A-Z]:\\.*>|^\w+=[*!]?[#>] "
-    r"|(?:sqlite|mysql|julia|ghci|scala|jshell|ipdb|iex\(\d+\)|php |MariaDB \[.*\]|^[\d.]+:\d+)> )$"
-)
-_PLAIN_PROMPT = re.compile(r"^\S*[>%#$] ?$|> $")
-_REPL_CONTINUATION = re.compile(r"(?:\s*\.{3,}[>:]?|>>|\+|\||\s+->|\w+[-'\"(][#>]|irb\S*[*\"']) +")
-# Their prompts are too plain to be known by sight.
-_PLAIN_REPLS = frozenset(
-    {"node", "nodejs", "deno", "bun", "lua", "luajit", "r", "csh", "tcsh", "nu", UNKNOWN_REPL}
-)
-_OTHER_REPLS = frozenset(
-    {"python", "pypy", "ipython", "irb", "sqlite", "psql", "mysql", "php", "pwsh"}
-)
 _LAUNCHERS = frozenset({"su", "sudo", "doas", "chroot", "script", "docker", "podman", "kubectl"})
 _LOGIN = re.compile(
     r"\bsu(?: -l?)?(?: \w+)?$|^(?:sudo|doas)(?: -u \S+)? -[is]$|(?: run| attach) .*"
@@ -64,7 +51,7 @@ _LOGIN = re.compile(
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _TOKEN = re.compile(rf"(?:{_QUOTED.pattern}|\\.|[^\s;&|])+|[;&|\n]")
 _ASSIGNMENT = re.compile(r"\w+=")
-_LEAVING = re.compile(r"(?:\.|sys\.|process\.)?\b(?:exit|quit|logout|exec)\b")
+_LEAVING = re.compile(r"(?:\.|sys\.|process\.)?\b(?:exit|quit|logout|exec)\b|\\q$")
 _SSH_OPTION_WITH_VALUE = re.compile(r"-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]")
 _SHELL_OPTION_WITH_VALUE = frozenset({"-o", "+o", "-O", "+O", "--rcfile", "--init-file", "-C"})
 
@@ -90,7 +77,11 @@ def names_secret(line: str) -> bool:
 
 def asks(line: str) -> bool:
     """Whether the line asks for an answer, which a prompt for commands does not."""
-    return bool(_ASKING.search(line)) and not repl_prompt(line)
+    return bool(_ASKING.search(line)) and not repls.well_known(line)
+
+
+def repl_prompt(line: str) -> str:
+    return repls.well_known(line)
 
 
 def has_shell_sign(line: str) -> bool:
@@ -104,22 +95,6 @@ def is_only_for_shells(line: str) -> bool:
 
 def continues_shell(line: str) -> bool:
     return bool(_SHELL_CONTINUATION.fullmatch(line))
-
-
-def continues_repl(line: str) -> bool:
-    return bool(_REPL_CONTINUATION.fullmatch(line))
-
-
-def repl_prompt(line: str, program: str = "") -> str:
-    """The REPL's prompt with which the line ends, or "". Output may come before it."""
-    found = _REPL_PROMPT.search(line)
-    if not found and shell_type(program) in _PLAIN_REPLS:
-        found = _PLAIN_PROMPT.search(line)
-    return found[0] if found else ""
-
-
-def is_repl(program: str) -> bool:
-    return shell_type(program) in _PLAIN_REPLS | _OTHER_REPLS
 
 
 def is_interactive(argv: Sequence[str]) -> bool:
@@ -195,21 +170,42 @@ def may_kill_shell(command: str) -> bool:
 
 def opens_prompt(command: str) -> bool:
     """Whether the command ends by starting a shell or a REPL, or something that leads to one."""
+    return bool(program_opened(command))
+
+
+def program_opened(command: str) -> str:
+    """The name of that shell or REPL, or else of what leads to it, such as `ssh`. "" for none."""
     words = last_words(command)
     while words and (
         shell_type(words[0]) in ("exec", "env", "busybox") or _ASSIGNMENT.match(words[0])
     ):
         del words[0]
     if not words:
-        return False
+        return ""
     name = shell_type(words[0])
-    if name == "ssh" and (remote := remote_command(words)):
-        return opens_prompt(remote)
-    if name in ("python", "node") or typed.dialect_of(name):
-        return is_interactive(words)
+    if name == "ssh":
+        return program_opened(remote) if (remote := remote_command(words)) else name
+    if name in repls.INTERPRETERS or typed.dialect_of(name):
+        module = shell_type(words[2]) if words[1:2] == ["-m"] and words[2:] else ""
+        return module if repls.is_repl(module) else name if is_interactive(words) else ""
     if name in _LAUNCHERS:
-        return len(words) == 1 or bool(_LOGIN.search(" ".join(words))) or opens_prompt(words[-1])
-    return name == "ssh" or is_repl(name)
+        is_login = len(words) == 1 or _LOGIN.search(" ".join(words))
+        return program_opened(shlex.join(_launched(words))) or (name if is_login else "")
+    return name if repls.is_repl(name) else ""
+
+
+def _launched(words: list[str]) -> list[str]:
+    """The command that a launcher such as sudo or docker is given."""
+    rest = words[1:]
+    if shell_type(words[0]) in ("sudo", "doas"):
+        while rest and rest[0].startswith("-"):
+            del rest[: 2 if rest[0] in ("-u", "-g") else 1]
+        return rest
+    # A container may have the name of a REPL too, so the last such word is the program.
+    starts = [at for at, word in enumerate(rest) if repls.is_repl(word) or typed.dialect_of(word)]
+    if starts and {"exec", "run"} & set(rest):
+        return rest[starts[-1] :]
+    return last_words(rest[-1]) if rest else []
 
 
 def goes_on_after_prompt(command: str) -> bool:

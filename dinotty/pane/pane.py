@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import re
 import socket
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 
 from dinotty.detection.input_watch import InputWatch, Wanted
+from dinotty.detection.prompts import MAX_PROMPT
 from dinotty.detection.shell_activity import shell_activity
 from dinotty.detection.tty import Tty
 from dinotty.errors import Busy, DinottyError, LimitReached
@@ -36,6 +38,8 @@ from dinotty_platform.shells.base import ShellState
 
 # Makes a terminal, given what is to hear its notices.
 OpenTerminal = Callable[[Callable[[Notice], None]], Terminal]
+
+_CURSOR_KEY_PREFIX = re.compile(rb"\x1b[\[O](?=[ABCDFH])")
 
 
 class Pane:
@@ -117,7 +121,7 @@ class Pane:
     @property
     def context(self) -> Context:
         """Where the next run goes, as far as is known."""
-        return contexts.context_of(self.state, self.state.shells[-1].prompt)
+        return contexts.current(self.state)
 
     @property
     def running(self) -> Block | None:
@@ -202,12 +206,17 @@ class Pane:
         if self.exited or not data:
             self.write(data)
             return
+        at_prompt, line = False, ""
+        if self.state.is_unmarked and not self.terminal.alternate:
+            is_new_line = not self.state.dialogue.draft.text
+            at_prompt = is_new_line and self.prompts.prompt_for_run(patient=False) is not None
+            line = self.terminal.cursor_line()[-MAX_PROMPT:]
         now, self.input_cursor = time.monotonic(), self.history.cursor()
         pause, self.last_typed = now - self.last_typed, now
         wanted = self.input_watch.takes_keys() if may_hold(self.state, actor) else None
         if self._is_keyboard_taken:
             wanted = False
-        self.dispatch(events.KeysTyped(data, actor, pause, wanted))
+        self.dispatch(events.KeysTyped(data, actor, pause, wanted, line, at_prompt))
 
     def write(self, data: bytes) -> None:
         """Send bytes to the PTY that are the daemon's own doing."""
@@ -220,7 +229,7 @@ class Pane:
             ) from None
         except OSError:
             raise Busy("the pane's program has exited") from None
-        self.tty.last_input = time.monotonic()
+        self.tty.note_input(data)
 
     def resize(self, cols: int, rows: int) -> None:
         if (cols, rows) != (self.terminal.cols, self.terminal.rows):
@@ -265,7 +274,7 @@ class Pane:
         data = self.prompts.on_output(data)
         if runner := self.inner_runner:
             data = runner.on_output(data)
-        self.tty.last_output = time.monotonic()
+        self.tty.note_output(data)
         self._line_was_ended = self._line_was_ended or b"\n" in data
         self.checkpoints.note_output(len(data))
         self.flow.feed(data)
@@ -302,9 +311,7 @@ class Pane:
                 self._publish_end(self.recorder.end(effect))
             case effects.ForgetPrompts():
                 self.prompts.forget()
-            case effects.ExpectPrompt():
-                self.prompts.finder.on_run_end()
-            case effects.SendKeys(keys) if isinstance(cause, events.KeysTyped):
+            case effects.SendKeys(keys, were_held=False) if isinstance(cause, events.KeysTyped):
                 self._send_keys(keys)
             case effects.PublishFolder(path):
                 self._publish(Kind.CWD_CHANGED, path, len(path))
@@ -320,11 +327,10 @@ class Pane:
     def _type_unasked(self, effect: effects.Effect) -> None:
         match effect:
             case effects.SendKeys(keys):
-                self._send_keys(keys)
+                self._send_keys(self._in_present_mode(keys))
             case effects.RestoreLine(None) if self.own_runner:
                 self.own_runner.restore_line()
             case effects.RestoreLine(text) if text:
-                self.prompts.finder.draft.add(text.encode())
                 self.write(text.encode())
             case effects.WakeShell() if self.own_runner:
                 self.own_runner.wake()
@@ -332,13 +338,16 @@ class Pane:
     def _send_keys(self, keys: bytes) -> None:
         self.flow.allow_answer()
         is_echoed = self.state.is_unmarked and not self.asks_for_secret()
-        if self.state.is_unmarked:
-            self.prompts.finder.on_input(keys)
         self.write(keys)
         if is_echoed:
             self.history.note_input(keys.decode(errors="replace"))
         for runner in filter(None, (self.own_runner, self.inner_runner)):
             runner.on_keys(keys)
+
+    def _in_present_mode(self, keys: bytes) -> bytes:
+        """Arrows, Home and End have two encodings, and a line editor may know only one of them."""
+        prefix = self.terminal.encode_keys(["Up"]).removesuffix(b"A")
+        return _CURSOR_KEY_PREFIX.sub(prefix, keys)
 
     def _set_timer(self, delay: float | None) -> None:
         if self._timer:
@@ -369,6 +378,7 @@ class Pane:
                 self._bus.changed.fire()
             case Reply(data):
                 self.checkpoints.before_input()
+                self.tty.note_reply(data)
                 if not HOST_CONSUMES_REPLIES:
                     self.dispatch(events.QueryAnswered())
                 # A program that asks and never reads must not be answered without bound.

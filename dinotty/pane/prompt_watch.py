@@ -8,13 +8,13 @@ from typing import Protocol
 import psutil
 
 from dinotty.attributes import plain_attributes, set_plain_attributes
-from dinotty.detection.prompt_finder import Prompt, PromptFinder
-from dinotty.detection.tty import Tty
+from dinotty.detection.prompt_finder import Prompt
+from dinotty.detection.tty import Sight, Tty
 from dinotty.errors import DinottyError
 from dinotty.history.segments import Cursor, History
 from dinotty.pane.echo_cover import EchoCover
 from dinotty.pane.idle_timer import IdleTimer
-from dinotty.pane.machine import prompts
+from dinotty.pane.machine import prompts, routing
 from dinotty.pane.machine.events import Event, PromptSeen
 from dinotty.pane.machine.state import State
 from dinotty.pane.runner import Runner
@@ -43,7 +43,6 @@ class Watched(Protocol):
 class PromptWatch:
     def __init__(self, pane: Watched, show: Callable[[bytes], None]) -> None:
         """`show` takes output that was hidden in vain."""
-        self.finder = PromptFinder(pane.tty)
         self._cover: EchoCover | None = None
         self._timer = IdleTimer(self._silence, self._on_idle)
         self._pane = pane
@@ -53,10 +52,23 @@ class PromptWatch:
     def may_be_asked(self) -> bool:
         return self._pane.state.is_unmarked
 
-    def prompt_for_run(self) -> Prompt | None:
-        """The prompt at which a run could be typed now."""
-        prompt = self._find()
-        return prompt if prompt and not prompts.ends_command(self._pane.state, prompt) else None
+    def look(self) -> Sight | None:
+        state, tty = self._pane.state, self._pane.tty
+        # A command that dies on the alternate screen leaves its shell there.
+        is_full_screen = tty.terminal.alternate and not state.dialogue.ended_run
+        return tty.look() if state.is_unmarked and not is_full_screen else None
+
+    def prompt_for_run(self, *, patient: bool = True) -> Prompt | None:
+        """The prompt at which a run could be typed now. The state machine is told of it first.
+
+        So whatever a caller learns from this, the context in the same reply agrees with it.
+        """
+        prompt, typed_at = self._find(patient=patient), self._pane.tty.last_input
+        if prompt is None or prompts.ends_command(self._pane.state, prompt):
+            return None
+        self._report(prompt, is_confirmed=True)
+        # A line that was set aside may just have been typed back.
+        return prompt if self._pane.tty.last_input == typed_at else None
 
     def takes_runs(self) -> bool:
         return self.prompt_for_run() is not None
@@ -73,14 +85,13 @@ class PromptWatch:
     def is_idle(self) -> bool:
         if repl := self._repl_runner:
             return repl.shows_prompt()
-        state, prompt = self._pane.state, self._find()
-        return prompt is not None and (not state.command or prompts.ends_command(state, prompt))
+        return not self._pane.state.command if self.takes_runs() else self._find() is not None
 
     def keeps_reading(self, reader: Reader) -> bool:
         prompt = self._pane.state.shells[-1].prompt
         return bool(self._repl_runner and prompt and prompt.pid == reader.program.pid)
 
-    def report(self, prompt: Prompt, *, is_confirmed: bool) -> None:
+    def _report(self, prompt: Prompt, *, is_confirmed: bool) -> None:
         idle = (shell.prompt for shell in self._pane.state.shells if not shell.command)
         others = {each.pid for each in idle if each} - {prompt.pid}
         dead = frozenset(pid for pid in others if not psutil.pid_exists(pid))
@@ -93,41 +104,29 @@ class PromptWatch:
 
     def on_output(self, data: bytes) -> bytes:
         """Returns what the terminal is to be given."""
-        if self._repl_runner or _PROMPT_END.search(data[-_PROMPT_END_SIZE:]):
+        shown = self._pane.state.shells[-1].prompt
+        if (shown and shown.repl) or _PROMPT_END.search(data[-_PROMPT_END_SIZE:]):
             self._timer.start()
-        if self._cover:
-            data = self._cover.filter(data)
-        self.finder.on_output(data)
-        return data
+        return self._cover.filter(data) if self._cover else data
 
     def on_run_start(self, command: str, cover: EchoCover | None) -> None:
         """The daemon has typed at the prompt. `cover` hides the echo of that."""
         self._cover = cover
-        self.finder.on_run_start(command)
         self._timer.start()
 
     def forget(self) -> None:
-        self.finder.forget()
         self._cover = None
 
     def save(self) -> SavedPrompts:
-        finder, cover = self.finder, plain_attributes(self._cover) if self._cover else None
-        attributes = plain_attributes(finder), plain_attributes(finder.draft)
-        return SavedPrompts(list(finder.known.values()), *attributes, cover)
+        return SavedPrompts([], {}, {}, plain_attributes(self._cover) if self._cover else None)
 
     def load(self, saved: SavedPrompts) -> None:
-        self.finder.known = {prompt.pid: prompt for prompt in saved.known}
-        set_plain_attributes(self.finder, saved.finder)
-        set_plain_attributes(self.finder.draft, saved.draft)
         if saved.cover is not None:
             self._cover = EchoCover(b"", b"")
             set_plain_attributes(self._cover, saved.cover)
 
     def look_again(self) -> None:
         """A prompt may have appeared while no daemon watched."""
-        for shell in self._pane.state.shells:
-            if shell.prompt:
-                self.finder.known.setdefault(shell.prompt.pid, shell.prompt)
         self._timer.start()
 
     @property
@@ -136,12 +135,9 @@ class PromptWatch:
         return runner if runner and runner.secret is None else None
 
     def _find(self, *, patient: bool = True) -> Prompt | None:
-        state = self._pane.state
-        if not state.is_unmarked or self._repl_runner or (self._cover and not self._cover.lifted):
-            return None
-        command = state.command if self._pane.inner_runner else None
-        prompt = self.finder.find(patient=patient, in_run=bool(command and not command.interrupted))
-        return prompt if prompt and prompts.is_for_commands(state, prompt) else None
+        is_covered = self._cover and not self._cover.lifted
+        sight = None if is_covered or self._repl_runner else self.look()
+        return routing.prompt_in(self._pane.state, sight, patient=patient) if sight else None
 
     def _silence(self) -> float | None:
         tty = self._pane.tty
@@ -157,4 +153,4 @@ class PromptWatch:
             if repl := self._repl_runner:
                 repl.on_idle()
             elif prompt := self._find():
-                self.report(prompt, is_confirmed=self.seen_before(prompt))
+                self._report(prompt, is_confirmed=self.seen_before(prompt))

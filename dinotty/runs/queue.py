@@ -6,13 +6,11 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dinotty.detection.input_watch import LOOK_INTERVAL
-from dinotty.detection.prompts import UNKNOWN_REPL
 from dinotty.errors import Busy, InvalidRequest, TooLarge
 from dinotty.history.blocks import PERSON, Actor, Block
-from dinotty.pane.machine import contexts
+from dinotty.pane.machine import contexts, routing
 from dinotty.pane.machine.events import ContextReported, RunStaged
 from dinotty.pane.machine.state import Expectation
 from dinotty.pane.pane import Pane
@@ -61,7 +59,7 @@ async def start(pane: Pane, request: RunRequest, deadline: float | None, turn: E
     """Hand the command over once the pane is free. Later runs wait until `turn` is unwound."""
     check_command(request.command)
     check_variables(request.env)
-    expected = pane.state.expectation
+    expected = contexts.expectations_of(pane.state, request.actor)
     has_turn = False
     while True:
         try:
@@ -72,7 +70,7 @@ async def start(pane: Pane, request: RunRequest, deadline: float | None, turn: E
                 runner = await _free_runner(pane, request)
         except TimeoutError:
             raise _refusal(refusals.obstacle(pane, may_read=request.may_read)) from None
-        _refuse_if_context_ended(pane, expected)
+        _refuse_if_unexpected(pane, request.actor, expected)
         block = _hand_over(pane, request, runner)
         if runner is not pane.own_runner or not await _is_ignored(pane, block, deadline):
             return block
@@ -81,9 +79,9 @@ async def start(pane: Pane, request: RunRequest, deadline: float | None, turn: E
 def report_context(pane: Pane, caller: Actor) -> Context | None:
     """A reply names the pane's context. Returns the one that was expected, if that has ended."""
     state = pane.state
-    ended = contexts.ended_context(state, state.expectation)
+    surprise = contexts.surprise(state, caller, contexts.expectations_of(state, caller))
     pane.dispatch(ContextReported(caller))
-    return ended
+    return surprise.expected if surprise and surprise.has_ended else None
 
 
 def _refusal(cause: str, reason: Reason | None = None) -> Busy:
@@ -132,35 +130,26 @@ def _typing_pause(pane: Pane) -> float:
 
 
 def _runner_at_prompt(pane: Pane) -> Runner | None:
-    if pane.state.ready:
-        return pane.own_runner
     prompt = pane.prompts.prompt_for_run()
-    if prompt is None:
-        return None
-    probe = pane.state.probe
-    if not (prompt.repl or prompt.dialect):
-        is_unanswered = probe.nonce and not probe.dialect
-        prompt = replace(prompt, dialect=probe.dialect, repl=UNKNOWN_REPL if is_unanswered else "")
-    last_input = pane.tty.last_input
-    pane.prompts.report(prompt, is_confirmed=True)
-    # A line that was set aside has just been typed back.
-    if pane.tty.last_input != last_input:
-        return None
-    if prompt.dialect:
-        return TypedRunner(pane, prompt, prompt.dialect)
-    if prompt.repl:
-        return ReplRunner(pane, prompt)
-    send_probe(pane, prompt)
+    match routing.route(pane.state, prompt):
+        case routing.Route.HOOKS:
+            return pane.own_runner
+        case routing.Route.TYPED_SCRIPT if prompt and prompt.dialect:
+            return TypedRunner(pane, prompt, prompt.dialect)
+        case routing.Route.REPL if prompt:
+            return ReplRunner(pane, prompt)
+        case routing.Route.PROBE if prompt:
+            send_probe(pane, prompt)
     return None
 
 
-def _refuse_if_context_ended(pane: Pane, expected: Expectation | None) -> None:
+def _refuse_if_unexpected(pane: Pane, caller: Actor, expected: list[Expectation]) -> None:
     """`expected` is from when the run was asked for: a reply since then came too late for it."""
     state = pane.state
-    for expectation in filter(None, (state.expectation, expected)):
-        if ended := contexts.ended_context(state, expectation):
-            pane.dispatch(ContextReported(expectation.caller))
-            raise _refusal(refusals.ended(ended, pane.context), "contextEnded")
+    now = contexts.expectations_of(state, caller)
+    if surprise := contexts.surprise(state, caller, now + expected):
+        pane.dispatch(ContextReported(caller))
+        raise _refusal(refusals.unexpected(surprise, pane.context), "contextEnded")
 
 
 def _hand_over(pane: Pane, request: RunRequest, runner: Runner) -> Block:

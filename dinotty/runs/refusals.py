@@ -2,13 +2,14 @@
 
 from dinotty.detection.input_watch import Wanted
 from dinotty.history.blocks import PERSON
+from dinotty.pane.machine.contexts import Surprise
 from dinotty.pane.machine.state import Phase
 from dinotty.pane.pane import Pane
 from dinotty.protocol.runs import Context
 
 # Enough of a command to recognise it in a message.
 _SHOWN = 200
-_KINDS = {"nested": "nested shell", "remote": "remote session", "repl": "REPL"}
+_KINDS = {"shell": "shell", "nested": "nested shell", "remote": "remote session", "repl": "REPL"}
 
 
 def obstacle(pane: Pane, *, may_read: bool) -> str:
@@ -47,11 +48,13 @@ def stuck_startup(pane: Pane, *, may_read: bool) -> str:
     )
 
 
-def ended(context: Context, now: Context) -> str:
-    return (
-        f"the {_KINDS[context.kind]} ({context.program}) that took the last run has ended, "
-        f"and runs now go to {now.program} ({now.kind})"
-    )
+def unexpected(surprise: Surprise, now: Context) -> str:
+    expected = surprise.expected
+    if surprise.has_ended:
+        cause = f"the {_KINDS[expected.kind]} ({expected.program}) that took the last run has ended"
+    else:
+        cause = f"someone else has started a {_KINDS[now.kind]} since your last reply"
+    return f"{cause}, and runs now go to {now.program} ({now.kind})"
 
 
 def _place(pane: Pane, wanted: Wanted) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dinotty.detection import prompts
+from dinotty.detection import prompts, repls
 
 
 @pytest.mark.parametrize(
@@ -63,16 +63,43 @@ def test_text_is_judged(judge, yes, no):
 
 
 @pytest.mark.parametrize(
-    ("line", "program", "prompt"),
+    ("line", "prompt"),
     [
-        ("output>>> ", "", ">>> "),
-        ("In [12]: ", "", "In [12]: "),
-        ("db=# ", "", "db=# "),
-        (r"C:\Users\a>", "", r"C:\Users\a>"),
-        ("> ", "node", "> "),
-        ("> ", "fzf", ""),
-        ("... ", "python", ""),
+        ("output>>> ", ">>> "),
+        ("In [12]: ", "In [12]: "),
+        ("my-app=*# ", "my-app=*# "),
+        (r"C:\Users\a>", r"C:\Users\a>"),
+        ("> ", ""),
+        ("... ", ""),
     ],
 )
-def test_the_prompt_of_a_repl_is_found(line, program, prompt):
-    assert prompts.repl_prompt(line, program) == prompt
+def test_a_well_known_prompt_is_found(line, prompt):
+    assert repls.well_known(line) == prompt
+
+
+@pytest.mark.parametrize(
+    ("prompt", "more", "not_more"),
+    [
+        ("my-app=# ", ["my-app-# ", "my-app$# ", "my-app'*> "], ["my-app=*# ", "a-b=> "]),
+        ("irb(main):001:0> ", ["irb(main):002:1*   ", "irb(main):003:1> "], ["irb(main):009:0> "]),
+        ("(gdb) ", [">", "  >"], ["Loading... ", "50% ", "....."]),
+        ("sqlite> ", ["   ...> ", "(x1...> ", "'  ...> "], ["shop[1]> "]),
+    ],
+)
+def test_a_continuation_is_told_from_a_new_prompt(prompt, more, not_more):
+    assert [line for line in more + not_more if repls.asks_for_more(line, prompt)] == more
+
+
+@pytest.mark.parametrize(
+    ("command", "program"),
+    [
+        ("sudo -u postgres psql shop", "psql"),
+        ("docker exec -it mysql mariadb -u root", "mariadb"),
+        ("docker run -it node bash", "bash"),
+        ("ssh -t far 'cd x; exec redis-cli -n 1'", "redis-cli"),
+        ("python3 -m IPython", "ipython"),
+        ("sudo apt install gdb", ""),
+    ],
+)
+def test_the_program_that_a_command_opens_is_named(command, program):
+    assert prompts.program_opened(command) == program

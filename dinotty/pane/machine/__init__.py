@@ -15,6 +15,7 @@ from dinotty.pane.machine.transition import Transition
 
 _TRANSITIONS: dict[type[events.Event], Callable[[Transition, Any], None]] = {
     events.ProgramStarted: commands.start_program,
+    events.ShellFound: commands.find_shell,
     events.RunStaged: commands.stage_run,
     events.ReplRunEnded: commands.end_repl_run,
     events.ProgramExited: commands.exit_program,

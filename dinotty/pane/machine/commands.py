@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from dinotty.detection import prompts
+from dinotty.detection.dialogue import Dialogue
 from dinotty.history.blocks import Actor
-from dinotty.pane.machine import contexts, timer
+from dinotty.pane.machine import contexts, dialogue, timer
 from dinotty.pane.machine.effects import (
     BeginBlock,
     EndBlock,
@@ -14,14 +15,18 @@ from dinotty.pane.machine.effects import (
     Recording,
     RestartShell,
 )
-from dinotty.pane.machine.events import ProgramExited, ProgramStarted, ReplRunEnded, RunStaged
+from dinotty.pane.machine.events import (
+    ProgramExited,
+    ProgramStarted,
+    ReplRunEnded,
+    RunStaged,
+    ShellFound,
+)
 from dinotty.pane.machine.state import Command, Phase, Probe, Shell, State
 from dinotty.pane.machine.transition import INNERMOST, OWN, Transition
 from dinotty.protocol.blocks import BlockMethod
 from dinotty_platform.shells.staging import is_plain_exit
 
-# Characters at the end of a command that the state keeps.
-_KEPT_TEXT = 16 * 1024
 # What ssh exits with when it loses the connection, whatever was running.
 _SSH_FAILURE = 255
 # A shell reports a program that a signal killed or stopped with a higher status.
@@ -39,17 +44,29 @@ def start_program(t: Transition, event: ProgramStarted) -> None:
         begin_typed(t, event.command, event.actor)
 
 
+def find_shell(t: Transition, event: ShellFound) -> None:
+    t.update(pid=event.pid)
+
+
 def stage_run(t: Transition, event: RunStaged) -> None:
     depth, shell = len(t.state.shells) - 1, t.shell(INNERMOST)
     text = event.text
-    run = Command(t.next_number(), text[-_KEPT_TEXT:], is_run=True, is_exit=is_plain_exit(text))
+    run = Command(
+        t.next_number(),
+        text[-dialogue.KEPT_TEXT :],
+        is_run=True,
+        is_exit=is_plain_exit(text),
+        actor=event.actor,
+    )
     line = replace(shell.line, is_set_aside=True, text=shell.line.text + event.erased)
     t.update_shell(depth, staged=run, secret=event.secret, line=line)
     contexts.expect(t, event.actor, took_run=True)
     if depth == OWN:
         t.emit(Record(Recording.HANDOVER))
         timer.restart(t)
-    elif event.secret is None:
+        return
+    dialogue.begin_run(t, text)
+    if event.secret is None:
         begin_run(t, depth)
     else:
         t.update(probe=Probe())
@@ -66,7 +83,7 @@ def begin_run(t: Transition, depth: int, jobs: str | None = None) -> None:
 
 def begin_typed(t: Transition, text: str | None, typist: Actor) -> None:
     """Begin a command in the pane's own shell that is no run."""
-    command = Command(t.next_number(), (text or "")[-_KEPT_TEXT:])
+    command = Command(t.next_number(), (text or "")[-dialogue.KEPT_TEXT :], actor=typist)
     t.update_shell(OWN, phase=Phase.RUNNING, running=command)
     t.emit(OpenBlock(command.number, text, typist))
     t.emit(BeginBlock(command.number, is_own_shell=True))
@@ -94,7 +111,9 @@ def drop_staged(t: Transition, depth: int, method: BlockMethod | None = None) ->
 def end_repl_run(t: Transition, event: ReplRunEnded) -> None:
     if len(t.state.shells) > 1:
         end_running(t, INNERMOST, None)
-        if event.has_exited:
+        if event.prompt:
+            t.update_shell(INNERMOST, prompt=event.prompt)
+        else:
             t.update(shells=t.state.shells[:INNERMOST])
 
 
@@ -118,6 +137,7 @@ def end_unmarked_programs(t: Transition, status: int | None) -> None:
     if len(t.state.shells) > 1:
         end_shells_above(t, OWN, status)
         t.update(probe=Probe())
+    t.update(dialogue=Dialogue())
     t.emit(ForgetPrompts())
 
 
@@ -141,7 +161,12 @@ def exit_program(t: Transition, event: ProgramExited) -> None:
     drop_staged(t, OWN)
     timer.schedule(t, None)
     if restarts:
-        t.state = State(t.state.program, count=t.state.count, restart_is_unreported=True)
+        t.state = State(
+            t.state.program,
+            count=t.state.count,
+            restart_is_unreported=True,
+            expectations=t.state.expectations,
+        )
     else:
         t.update_shell(OWN, phase=Phase.EXITED)
 

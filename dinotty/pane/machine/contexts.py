@@ -1,12 +1,29 @@
-"""Where the next run goes, and where its caller takes it to go."""
+"""Where the next run goes, and where each caller takes it to go.
+
+The rule: a run lands where its caller's last reply said, or in a program that the caller has itself
+started there since. Otherwise it is refused once, and the refusal says where runs go now.
+"""
+
+from typing import NamedTuple
 
 from dinotty.detection.prompt_finder import Prompt
-from dinotty.detection.prompts import UNKNOWN_REPL
-from dinotty.history.blocks import Actor
+from dinotty.detection.repls import UNKNOWN_REPL
+from dinotty.history.blocks import PERSON, Actor
 from dinotty.pane.machine.events import ContextReported
-from dinotty.pane.machine.state import Expectation, State
+from dinotty.pane.machine.state import Expectation, Shell, State
 from dinotty.pane.machine.transition import INNERMOST, Transition
 from dinotty.protocol.runs import Context
+
+# Callers whose expectations a pane remembers. The one that has been silent longest is forgotten.
+_MAX_CALLERS = 64
+
+
+class Surprise(NamedTuple):
+    """A run would not land in the `expected` context."""
+
+    expected: Context
+    # False if it is still there, but someone else has started another in it.
+    has_ended: bool
 
 
 def context_of(state: State, prompt: Prompt | None) -> Context:
@@ -20,32 +37,62 @@ def context_of(state: State, prompt: Prompt | None) -> Context:
     return Context("shell" if prompt.pid == state.pid else "nested", prompt.program)
 
 
+def current(state: State) -> Context:
+    """Where the next run goes."""
+    return context_of(state, state.shells[INNERMOST].prompt)
+
+
 def is_repl(prompt: Prompt) -> bool:
     """A remote program that ignores the probe takes runs as a REPL does, but may be any shell."""
     return prompt.repl not in ("", UNKNOWN_REPL)
 
 
-def ended_context(state: State, expectation: Expectation | None) -> Context | None:
-    """The context that was expected, if it is no longer there."""
-    if expectation is None or any(shell.number == expectation.shell for shell in state.shells):
-        return None
-    return context_of(state, expectation.prompt)
+def expectations_of(state: State, caller: Actor) -> list[Expectation]:
+    """The caller's own, and the latest of anyone: a script may use several interfaces in turn."""
+    own = [each for each in state.expectations if each.caller == caller]
+    return [*own, *state.expectations[-1:]]
 
 
-def expect(t: Transition, caller: Actor, *, took_run: bool) -> None:
-    """Take note that the caller now expects the innermost shell."""
-    shell, before = t.shell(INNERMOST), t.state.expectation
-    if t.state.restart_is_unreported:
-        t.update(restart_is_unreported=False)
-    if shell.prompt and context_of(t.state, shell.prompt).kind != "shell":
-        took_run = took_run or bool(before and before.shell == shell.number and before.took_run)
-        t.update(expectation=Expectation(shell.number, shell.prompt, caller, took_run))
-    elif before:
-        t.update(expectation=None)
+def surprise(state: State, caller: Actor, expectations: list[Expectation]) -> Surprise | None:
+    numbers = [shell.number for shell in state.shells]
+    for each in expectations:
+        if each.shell not in numbers:
+            return Surprise(context_of(state, each.prompt), has_ended=True)
+        above = state.shells[numbers.index(each.shell) + 1 :]
+        if each.caller == caller and any(_is_foreign(state, shell, caller) for shell in above):
+            return Surprise(context_of(state, each.prompt), has_ended=False)
+    return None
+
+
+def expect(t: Transition, caller: Actor, *, took_run: bool, depth: int = INNERMOST) -> None:
+    """Take note that the caller now expects the shell at this depth."""
+    state, shell = t.state, t.shell(depth)
+    # A shell without hooks shows a prompt above the pane's own entry, but is the same shell.
+    shell = state.own if context_of(state, shell.prompt).kind == "shell" else shell
+    took_run = took_run or any(
+        each.took_run and (each.caller, each.shell) == (caller, shell.number)
+        for each in state.expectations
+    )
+    others = [each for each in state.expectations if each.caller != caller][1 - _MAX_CALLERS :]
+    expectations = (*others, Expectation(shell.number, shell.prompt, caller, took_run))
+    if expectations != state.expectations or state.restart_is_unreported:
+        t.update(expectations=expectations, restart_is_unreported=False)
 
 
 def report_context(t: Transition, event: ContextReported) -> None:
-    """What one caller is told does not change what another expects."""
-    expectation = t.state.expectation
-    if expectation is None or expectation.caller == event.caller:
-        expect(t, event.caller, took_run=False)
+    expect(t, event.caller, took_run=False)
+
+
+def expect_exit(t: Transition, typist: Actor) -> None:
+    """A caller that types `exit` at a prompt where it has never run anything knows what follows."""
+    number = t.shell(INNERMOST).number
+    for each in t.state.expectations:
+        if (each.caller, each.shell, each.took_run) == (typist, number, False):
+            expect(t, typist, took_run=False, depth=INNERMOST - 1)
+
+
+def _is_foreign(state: State, shell: Shell, caller: Actor) -> bool:
+    """Whether someone else has opened it. The operator is one caller, whatever the interface."""
+    opener = shell.opener or caller
+    is_same = opener == caller or (opener != PERSON and opener.token_id == caller.token_id)
+    return not is_same and context_of(state, shell.prompt).kind != "shell"

@@ -57,6 +57,8 @@ class Record(Effect, frozen=True):
 
 class SendKeys(Effect, frozen=True):
     keys: bytes
+    # They were typed during a run, when the terminal had other modes than it has now.
+    were_held: bool = False
 
 
 class RestoreLine(Effect, frozen=True):
@@ -73,10 +75,6 @@ class SetTimer(Effect, frozen=True):
     """Replace the timer that gives `TimerFired`. None cancels it."""
 
     delay: float | None
-
-
-class ExpectPrompt(Effect, frozen=True):
-    """A shell without hooks has printed a mark, so what it shows next is its prompt."""
 
 
 class ForgetPrompts(Effect, frozen=True):

@@ -42,11 +42,18 @@ class RunStaged(Event, frozen=True):
 class ReplRunEnded(Event, frozen=True):
     """The innermost REPL is back at its prompt after all of its run, or has exited."""
 
-    has_exited: bool = False
+    # None if it has exited.
+    prompt: Prompt | None
 
 
 class MarkSeen(Event, frozen=True):
     mark: Mark
+
+
+class ShellFound(Event, frozen=True):
+    """The pane's own shell is this process, and the program that was started only wraps it."""
+
+    pid: int
 
 
 class FolderReported(Event, frozen=True):
@@ -60,6 +67,9 @@ class KeysTyped(Event, frozen=True):
     pause: float
     # Whether the running command takes input. None if that cannot be seen.
     wanted: bool | None = None
+    # Of a program without marks: the cursor's line, and whether that is a prompt for commands.
+    line: str = ""
+    at_prompt: bool = False
 
 
 class QueryAnswered(Event, frozen=True):

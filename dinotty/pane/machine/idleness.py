@@ -88,7 +88,7 @@ def settle(t: Transition) -> None:
         commands.end_running(t, OWN, None, "prompt_detection")
     commands.drop_staged(t, OWN)
     t.update_keyboard(settled=True)
-    marks.reach_prompt(t)
+    marks.reach_prompt(t, is_reading=True)
     timer.restart(t)
 
 

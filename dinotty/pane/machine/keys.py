@@ -4,8 +4,9 @@ import re
 
 from msgspec.structs import replace
 
+from dinotty.detection import prompts
 from dinotty.history.blocks import PERSON, Actor
-from dinotty.pane.machine import timer
+from dinotty.pane.machine import contexts, dialogue, timer
 from dinotty.pane.machine.effects import Record, Recording, RestoreLine, SendKeys
 from dinotty.pane.machine.events import KeysTyped, QueryAnswered
 from dinotty.pane.machine.state import Line, Phase, Probe, State
@@ -30,6 +31,11 @@ def may_hold(state: State, typist: Actor) -> bool:
     return line.is_set_aside and typist in (PERSON, line.typist)
 
 
+def waits_for_editor(state: State) -> bool:
+    """Whether held keys, such as Home, depend on modes that the line editor has yet to set."""
+    return b"\x1b" in state.own.line.held
+
+
 def route_keys(t: Transition, event: KeysTyped) -> None:
     keys, shell = event.keys, t.shell(INNERMOST)
     if shell.prompt and not shell.command:
@@ -43,7 +49,7 @@ def route_keys(t: Transition, event: KeysTyped) -> None:
             t.update_shell(INNERMOST, line=held)
             t.update_keyboard(typist=event.typist, were_held=True)
             return
-    _send(t, keys, event.typist)
+    _send(t, event)
 
 
 def answer_query(t: Transition, event: QueryAnswered) -> None:
@@ -60,8 +66,10 @@ def restore_line(t: Transition, depth: int) -> None:
         return
     t.update_shell(depth, line=Line(line.typist))
     t.emit(RestoreLine(line.text if shell.prompt else None))
+    if shell.prompt and line.text:
+        dialogue.hear_keys(t, line.text.encode(), at_prompt=True)
     if line.held and line.typist:
-        _send(t, line.held, line.typist)
+        _send(t, KeysTyped(line.held, line.typist, 0, at_prompt=True), were_held=True)
 
 
 def abandon_line(t: Transition) -> None:
@@ -69,13 +77,15 @@ def abandon_line(t: Transition) -> None:
     line = t.shell(OWN).line
     t.update_shell(OWN, line=Line())
     if line.typist and (keys := _before_enter(line.held)):
-        _send(t, keys, line.typist)
+        _send(t, KeysTyped(keys, line.typist, 0, at_prompt=True), were_held=True)
 
 
 def _is_for_line(state: State, event: KeysTyped) -> bool:
     shell, keyboard = state.shells[INNERMOST], state.keyboard
     if len(shell.line.held) + len(event.keys) > _MAX_HELD:
         return False
+    if shell.line.held and not shell.command:
+        return True
     if event.pause < BURST_GAP and event.typist == keyboard.typist:
         if keyboard.were_held:
             return True
@@ -85,9 +95,10 @@ def _is_for_line(state: State, event: KeysTyped) -> bool:
     return shell.line.typist is not None if event.wanted is None else not event.wanted
 
 
-def _send(t: Transition, keys: bytes, typist: Actor) -> None:
+def _send(t: Transition, event: KeysTyped, *, were_held: bool = False) -> None:
+    keys, typist = event.keys, event.typist
     state, interrupts, enters = t.state, _INTERRUPT in keys, bool(_ENTER.search(keys))
-    t.emit(SendKeys(keys))
+    t.emit(SendKeys(keys, were_held))
     t.update_keyboard(
         settled=False,
         line_is_clear=False,
@@ -107,19 +118,17 @@ def _send(t: Transition, keys: bytes, typist: Actor) -> None:
     else:
         line = replace(shell.line, typist=None if keys.endswith(_LINE_ENDS) else typist)
         t.update_shell(INNERMOST, line=line)
+    if state.is_unmarked:
+        entered = dialogue.hear_keys(t, keys, at_prompt=event.at_prompt, line=event.line)
+        if shell.prompt and entered and prompts.leaves(entered):
+            contexts.expect_exit(t, typist)
     if enters and shell.prompt:
-        _forget_inner_shell(t)
+        # A line that is entered without marks may change the folder, or start or leave a shell.
+        t.update_shell(INNERMOST, cwd=None)
+        t.update(probe=Probe())
     if state.own.phase is Phase.AT_PROMPT:
         t.emit(Record(Recording.ECHO))
     timer.restart(t)
-
-
-def _forget_inner_shell(t: Transition) -> None:
-    """A line that is entered without marks may change the folder, or start or leave a shell."""
-    t.update_shell(INNERMOST, cwd=None)
-    t.update(probe=Probe())
-    if t.state.expectation and not t.state.expectation.took_run:
-        t.update(expectation=None)
 
 
 def _before_enter(keys: bytes) -> bytes:

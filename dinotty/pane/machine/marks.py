@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
-from dinotty.pane.machine import commands, keys, timer
-from dinotty.pane.machine.effects import EndBlock, ExpectPrompt, PublishFolder, Record, Recording
+from dinotty.pane.machine import commands, dialogue, keys, timer
+from dinotty.pane.machine.effects import EndBlock, PublishFolder, Record, Recording
 from dinotty.pane.machine.events import FolderReported, MarkSeen
 from dinotty.pane.machine.state import Command, Line, Phase, Probe
 from dinotty.pane.machine.transition import OWN, Transition
@@ -26,7 +24,7 @@ def take_mark(t: Transition, event: MarkSeen) -> None:
         return
     if secret == t.state.probe.nonce:
         t.update(probe=Probe(secret, _DIALECTS.get(mark.fields.get(PROBE_FIELD, ""))))
-        t.emit(ExpectPrompt())
+        dialogue.end_run(t)
     for depth, shell in enumerate(t.state.shells):
         if shell.secret == secret and (transition := _BY_KIND.get(mark.kind)):
             transition(t, depth, mark)
@@ -41,12 +39,16 @@ def report_folder(t: Transition, event: FolderReported) -> None:
         t.emit(PublishFolder(event.path))
 
 
-def reach_prompt(t: Transition) -> None:
+def reach_prompt(t: Transition, *, is_reading: bool = False) -> None:
     """The line editor of the pane's own shell takes keys."""
     t.update_shell(OWN, phase=Phase.AT_PROMPT)
     t.update(has_prompted=True)
+    # zsh sets the keyboard's modes after its prompt's mark. The timer finds out when it reads.
+    is_early = not is_reading and keys.waits_for_editor(t.state)
+    if is_early:
+        t.update_keyboard(settled=False)
     t.emit(Record(Recording.BACKGROUND if t.state.keyboard.settled else Recording.ECHO))
-    if not t.state.own.staged:
+    if not (t.state.own.staged or is_early):
         keys.restore_line(t, OWN)
 
 
@@ -129,8 +131,8 @@ def _end_inner_command(t: Transition, depth: int, status: int | None, mark: Mark
     commands.end_shells_above(t, depth, status)
     prompt = t.shell(depth).prompt
     t.update_shell(depth, cwd=mark.fields.get("cwd"))
-    t.update(probe=replace(t.state.probe, dialect=prompt and prompt.dialect))
-    t.emit(ExpectPrompt())
+    t.update(probe=Probe(dialect=prompt.dialect if prompt else None))
+    dialogue.end_run(t)
     commands.end_running(t, depth, status)
     _end_run_without_output(t, depth)
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from dinotty.detection import prompts
 from dinotty.detection.prompt_finder import Prompt
-from dinotty.pane.machine import commands, contexts, idleness, keys, timer
+from dinotty.pane.machine import commands, contexts, dialogue, idleness, keys, timer
 from dinotty.pane.machine.effects import Record, Recording
 from dinotty.pane.machine.events import ProbeSent, PromptSeen
 from dinotty.pane.machine.state import Command, Phase, Probe, Shell, State
@@ -70,6 +70,7 @@ def send_probe(t: Transition, event: ProbeSent) -> None:
     line = t.shell(INNERMOST).line
     t.update_shell(INNERMOST, line=replace(line, is_set_aside=True, text=line.text + event.erased))
     t.update(probe=Probe(event.nonce))
+    dialogue.begin_run(t, "")
 
 
 def _end_unmarked(t: Transition) -> None:
@@ -98,12 +99,14 @@ def _enter_shell(t: Transition, event: PromptSeen) -> None:
     prompt = event.prompt
     while (inner := t.shell(INNERMOST)).prompt and not inner.command:
         if _is_same_shell(inner.prompt, prompt):
-            t.update_shell(INNERMOST, prompt=prompt)
+            if prompt != inner.prompt:
+                t.update_shell(INNERMOST, prompt=prompt)
             return
         if not _has_ended(t.state, inner.prompt, event):
             break
         t.update(shells=t.state.shells[:INNERMOST])
-    shell = Shell(t.next_number(), prompt)
+    opener = inner.command.actor if inner.command else t.state.keyboard.typist
+    shell = Shell(t.next_number(), prompt, opener=opener)
     t.update(shells=(*t.state.shells, shell))
     timer.restart(t)
 

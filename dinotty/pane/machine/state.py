@@ -4,6 +4,7 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from dinotty.detection.dialogue import Dialogue
 from dinotty.detection.prompt_finder import Prompt
 from dinotty.history.blocks import PERSON, Actor
 from dinotty_platform.shells.typed import Dialect
@@ -34,6 +35,8 @@ class Command(Struct, frozen=True):
     line_entered: bool = False
     # The end of a prompt has been marked, though the command's own end has not.
     prompt_marked: bool = False
+    # Who gave it.
+    actor: Actor | None = None
 
 
 class Line(Struct, frozen=True):
@@ -62,6 +65,8 @@ class Shell(Struct, frozen=True):
     running: Command | None = None
     cwd: str | None = None
     line: Line = Line()
+    # Who started it. None for the pane's own shell.
+    opener: Actor | None = None
 
     @property
     def command(self) -> Command | None:
@@ -100,10 +105,11 @@ class Probe(Struct, frozen=True):
 
 
 class Expectation(Struct, frozen=True):
-    """The nested shell, remote shell or REPL where a caller takes the next run to go."""
+    """The shell or REPL where a caller takes the next run to go."""
 
     shell: int
-    prompt: Prompt
+    # None for the pane's own shell.
+    prompt: Prompt | None
     caller: Actor
     # False while the caller has only been told that its prompt shows.
     took_run: bool
@@ -129,7 +135,9 @@ class State(Struct, frozen=True):
     keyboard: Keyboard = Keyboard()
     idle_check: IdleCheck | None = None
     probe: Probe = Probe()
-    expectation: Expectation | None = None
+    dialogue: Dialogue = Dialogue()
+    # One for each caller, the latest last.
+    expectations: tuple[Expectation, ...] = ()
 
     @property
     def own(self) -> Shell:

@@ -1,166 +1,210 @@
 """Runs in a REPL: each entry is typed when the prompt for it has appeared."""
 
-from collections import deque
 from typing import Any, Self
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
-from dinotty.attributes import plain_attributes
-from dinotty.detection import prompts
-from dinotty.detection.prompt_finder import Prompt
+from dinotty.detection import repls
+from dinotty.detection.prompt_finder import Prompt, ReplLine, Request, repl_line
+from dinotty.detection.tty import Sight
 from dinotty.history.blocks import Block
-from dinotty.pane.echo_cover import erasing
+from dinotty.pane.machine import routing
 from dinotty.pane.machine.events import ReplRunEnded
 from dinotty.pane.pane import Pane
 from dinotty.pane.runner import Abilities, Runner
 from dinotty.runs.runners import repl_input
 from dinotty.runs.runners.repl_input import Entry
+from dinotty.runs.runners.repl_output import Filter, ReplOutput, Stage
 from dinotty.terminal import Terminal, Transcript
 from dinotty_platform.shells import staging, typed
 from dinotty_platform.shells.base import Run
 
-_BRACKETED_PASTE_OFF = b"\x1b[?2004l"
-# Python 3.13 begins its prompt so. On a first row, which has none above it, that would add a line.
-_UP_AND_DOWN = b"\x1b[1A\n"
-_COMMAND_END = b"\x1b]133;D"
-# More than a line editor's redrawing of one line, or than a shell's prompt.
-_MAX_HELD = 1024 * 1024
+# Seconds of silence before something is acted on that could also be a pause in the output.
+_DOUBT = 0.25
+# Characters at the end of an entry that show that all of it has been echoed.
+_ECHOED_END = 8
+_UNFINISHED = "dinotty: {} asked for more, so the unfinished end of the code was not run"
+_LOST_TAB = "dinotty: {} cannot be given a tab, so the code from that line on was not run"
+
+
+class Progress(Struct):
+    """How far a run has come. A restart stores it, so add fields with defaults."""
+
+    # The REPL's latest prompt for new code.
+    prompt: Prompt
+    filter: Filter
+    # The entry that was typed last, and those still to type, the next one last.
+    entry: Entry = Entry("", b"", b"")
+    entries: list[Entry] = []
+    # None until the code has proved unfinished. The next one is last.
+    closers: list[Entry] | None = None
+    # What has been typed since the last prompt for new code, and the prompt that asked for more.
+    statement: str = ""
+    continuation: str = ""
 
 
 class ReplRunner(Runner):
-    """The output goes to a terminal of its own, which sees no echo and has the prompts erased."""
-
     def __init__(self, pane: Pane, prompt: Prompt) -> None:
         self.abilities = Abilities(scope=False, local=prompt.is_local)
         self.erased = prompt.draft
         self._pane = pane
-        self._prompt = prompt
-        self._terminal = Terminal(pane.terminal.cols, pane.terminal.rows, lambda notice: None)
-        self._command = ""
-        self._entries: deque[Entry] = deque()
-        self._closers: deque[Entry] | None = None
-        # What has been typed since the last prompt for new code.
-        self._statement = b""
-        # The echo is passed over up to each of these in turn.
-        self._echo_ends: deque[bytes] = deque()
-        # Output that may yet prove to be echo, or to come from the shell after the REPL's end.
-        self._held = bytearray()
-        self._is_editing = False
+        self._run = Progress(prompt, Filter(prompt.bracketed, _has_separator(pane, prompt)))
+        terminal = Terminal(pane.terminal.cols, pane.terminal.rows, lambda notice: None)
+        self._output = ReplOutput(terminal, self._run.filter)
 
     def start(self, run: Run, block: Block) -> None:
-        self._command = run.command
-        self._entries += repl_input.entries(staging.source_text(run.command), self._prompt)
+        entries = repl_input.entries(staging.source_text(run.command), self._run.prompt)
+        self._run.entries = entries[::-1]
         block.method = "prompt_detection"
         if self.erased:
             self._pane.write(typed.CLEAR_LINE)
-        self._type(self._entries.popleft())
+        self._type(self._run.entries.pop())
         self._pane.prompts.on_run_start(run.command, None)
 
     def record(self) -> Transcript:
-        return self._terminal.record()
+        return self._output.terminal.record()
 
     def save(self) -> dict[str, Any]:
         """With nothing left to type: after a crash, what has been typed already is unknown."""
-        return {"prompt": self._prompt}
-
-    def snapshot(self, transcript: Transcript) -> bytes:
-        """All the rest, for a restart."""
-        terminal = self._terminal.snapshot([transcript])
-        return msgspec.msgpack.encode((plain_attributes(self), terminal))
+        return {"prompt": self._run.prompt}
 
     @classmethod
     def loaded(cls, pane: Pane, saved: dict[str, Any]) -> Self:
-        return cls(pane, msgspec.convert(saved["prompt"], Prompt))
+        runner = cls(pane, msgspec.convert(saved["prompt"], Prompt))
+        runner._output.expect(Stage.OUTPUT)
+        return runner
+
+    def snapshot(self, transcript: Transcript) -> bytes:
+        """All the rest, for a restart."""
+        return msgspec.msgpack.encode((self._run, self._output.terminal.snapshot([transcript])))
 
     def restore(self, snapshot: bytes) -> Transcript:
-        attributes, terminal = msgspec.msgpack.decode(snapshot)
-        self.load(attributes)
-        self._entries = deque(Entry(*each) for each in self._entries)
-        if self._closers is not None:
-            self._closers = deque(Entry(*each) for each in self._closers)
-        self._terminal, [transcript] = Terminal.restore(terminal, lambda notice: None)
+        progress, saved_terminal = msgspec.msgpack.decode(snapshot)
+        # The first format kept the progress in another shape. Such a run goes on as after a crash.
+        if "filter" in progress:
+            self._run = msgspec.convert(progress, Progress)
+        terminal, [transcript] = Terminal.restore(saved_terminal, lambda notice: None)
+        self._output = ReplOutput(terminal, self._run.filter)
         return transcript
 
     def on_keys(self, keys: bytes) -> None:
         if b"\x03" in keys:
-            self._entries.clear()
+            self._run.entries.clear()
+            self._output.state.stage = Stage.OUTPUT
 
     def on_output(self, data: bytes) -> bytes:
-        searched = max(len(self._held) - len(_BRACKETED_PASTE_OFF), 0)
-        self._held += data
-        while self._echo_ends:
-            echo, found, rest = self._held.partition(self._echo_ends[0])
-            self._is_editing = self._is_editing and _BRACKETED_PASTE_OFF not in echo
-            if not found:
-                del self._held[: -len(_BRACKETED_PASTE_OFF) - len(self._echo_ends[0])]
-                return data
-            self._held, searched = rest, 0
-            self._echo_ends.popleft()
-        # Some line editors break a long line in their echo, but turn this mode off only at Enter.
-        if self._is_editing and (end := self._held.find(_BRACKETED_PASTE_OFF, searched)) >= 0:
-            del self._held[: end + len(_BRACKETED_PASTE_OFF)]
-            self._is_editing = False
-        if not self._is_editing or len(self._held) > _MAX_HELD:
-            self._release(self._held.find(_COMMAND_END))
+        self._output.feed(data)
         return data
 
     def shows_prompt(self) -> bool:
-        return bool(self._prompt_in(self._pane.terminal.cursor_line()))
+        sight = self._pane.prompts.look()
+        if sight is None:
+            return False
+        # Until the editor has taken the entry, what it shows is no question.
+        stage = self._run.filter.stage
+        is_typing = stage is Stage.TYPING or (stage is Stage.ECHO and not sight.is_conclusive)
+        return is_typing or repls.is_pager(sight.line) or self._request(sight) is not None
 
     def on_idle(self) -> None:
-        watch = self._pane.prompts
-        line = watch.finder.repl_line(self._prompt)
-        if line is not None and (shown := self._prompt_in(line)):
-            self._on_prompt(shown, wants_more=prompts.continues_repl(line))
-        # A REPL that a person started gives way to a shell that prints no mark.
-        elif (prompt := watch.finder.find()) and not prompt.repl and watch.seen_before(prompt):
-            self._erase(prompt.text)
-            self._pane.dispatch(ReplRunEnded(has_exited=True))
+        sight = self._pane.prompts.look()
+        if sight is None:
+            if self._pane.tty.silence >= _DOUBT:
+                self._output.show_held()
+        elif sight.is_conclusive or sight.is_drawn:
+            self._on_waiting(sight)
 
-    def _on_prompt(self, shown: str, *, wants_more: bool) -> None:
-        if self._is_editing and wants_more:
-            self._held.clear()
+    def _on_waiting(self, sight: Sight) -> None:
+        run = self._run
+        is_repl_reading = sight.reader.program.pid == run.prompt.pid
+        is_stopped = sight.is_conclusive or sight.silence >= _DOUBT
+        is_past_echo = is_stopped or run.filter.stage is Stage.OUTPUT
+        if run.filter.stage is Stage.TYPING and is_repl_reading:
+            self._finish_entry(sight)
+        elif is_repl_reading and repls.is_pager(sight.line):
+            self._output.end_at_prompt(sight.line)
+            self._type(repl_input.entry("c", run.prompt))
+        elif found := self._request(sight):
+            is_familiar = found.request is Request.CODE or (
+                found.request is Request.MORE_CODE and run.entries
+            )
+            has_new_editor = sight.bracketed and run.filter.stage is Stage.OUTPUT
+            if is_familiar or has_new_editor or is_stopped:
+                self._on_prompt(found)
+        # A shell without marks has the terminal, say after a REPL that a person started.
+        elif (shell := routing.prompt_in(self._pane.state, sight)) and not shell.repl:
+            if self._pane.prompts.seen_before(shell):
+                self._output.end_at_prompt(shell.text)
+                self._pane.dispatch(ReplRunEnded(None))
+        elif sight.line.strip() and not self._shows_entry(sight) and is_past_echo:
+            self._output.show_held()
+
+    def _request(self, sight: Sight) -> ReplLine | None:
+        """What the REPL wants after the last entry. None if it is not at a prompt."""
+        run, code = self._run, self._pane.state.dialogue.command
+        found = repl_line(run.prompt, sight, sight.line, code)
+        if found is None or (found.request is Request.UNSAID and not run.entries):
+            return None
+        if run.filter.stage is not Stage.OUTPUT and not sight.is_conclusive:
+            # The editor has not let go of the entry. Either it wants more, or it is slow.
+            wants_more = found.request is Request.MORE_CODE and not self._shows_entry(sight)
+            return found if wants_more else None
+        # Code that changes the prompt says so, or prints something, as a change of database does.
+        is_unexplained = not (run.filter.has_printed or repls.sets_prompt(code))
+        is_listed = repls.is_repl(run.prompt.repl) and run.prompt.repl != repls.UNKNOWN_REPL
+        if found.request is Request.CODE_AT_NEW_PROMPT and is_unexplained and is_listed:
+            # What Ctrl+C does not change is the main prompt after all.
+            return found if run.entry.drops else ReplLine(Request.MORE_CODE, found.prompt)
+        return found
+
+    def _shows_entry(self, sight: Sight) -> bool:
+        end = self._run.entry.text.rpartition("\n")[2].rpartition("\t")[2][-_ECHOED_END:]
+        return bool(end.strip()) and sight.line.endswith(end)
+
+    def _on_prompt(self, found: ReplLine) -> None:
+        run, wants_more = self._run, found.request in (Request.MORE_CODE, Request.UNSAID)
+        self._output.end_at_prompt(found.prompt)
+        if run.entry.drops and not wants_more and found.prompt != run.continuation:
+            self._output.add_line(_UNFINISHED.format(run.prompt.repl))
+        if wants_more:
+            run.continuation = found.prompt
+            if not run.entries and run.closers is None:
+                run.closers = repl_input.closers(run.statement, run.prompt)[::-1]
         else:
-            self._erase(shown)
-        if not wants_more:
-            self._statement = b""
-        elif not self._entries and self._closers is None:
-            unfinished = self._statement.decode().replace("\r", "\n")
-            self._closers = deque(repl_input.closers(unfinished, self._prompt))
-        remaining = self._entries or (self._closers if wants_more else None)
-        if remaining:
-            self._type(remaining.popleft())
-            self._pane.prompts.finder.on_command(self._command)
+            run.prompt, run.statement = replace(run.prompt, text=found.prompt, draft=""), ""
+        if remaining := run.entries or (run.closers if wants_more else None):
+            self._type(remaining.pop())
         else:
-            self._pane.dispatch(ReplRunEnded())
+            self._pane.dispatch(ReplRunEnded(run.prompt))
 
     def _type(self, entry: Entry) -> None:
-        self._statement += entry.keys
-        self._echo_ends = deque(filter(None, [entry.last_echoed, b"\n"]))
-        self._is_editing = self._prompt.bracketed and not entry.last_echoed
-        self._pane.history.note_input(entry.keys.decode())
+        self._run.entry = entry
+        self._run.statement += f"{entry.text}\n"
+        self._pane.history.note_input(entry.text)
+        if entry.first:
+            self._output.expect(Stage.TYPING)
+            self._pane.write(entry.first)
+        else:
+            self._enter()
+
+    def _finish_entry(self, sight: Sight) -> None:
+        run = self._run
+        if not (sight.is_conclusive or self._shows_entry(sight) or sight.silence >= _DOUBT):
+            return
+        if repl_input.has_lost_a_tab(run.entry, run.filter.held, sight.line):
+            self._output.add_line(_LOST_TAB.format(run.prompt.repl))
+            run.entry, run.entries = Entry("", b"", typed.CLEAR_LINE + b"\r"), []
+        self._enter()
+
+    def _enter(self) -> None:
+        entry = self._run.entry
+        self._output.expect(Stage.ECHO, entry.last_echoed)
         self._pane.write(entry.keys)
+        self._pane.prompts.look_again()
 
-    def _prompt_in(self, line: str) -> str:
-        """The prompt, for new code or for more, with which the cursor's line ends."""
-        line = line[-prompts.MAX_PROMPT :]
-        if prompts.continues_repl(line):
-            return line
-        return prompts.repl_prompt(line, self._prompt.repl)
 
-    def _erase(self, prompt: str) -> None:
-        """Take in all the output so far, less the prompt at its end."""
-        if self._echo_ends:
-            self._held.clear()
-        self._release()
-        self._feed(erasing(prompt))
-
-    def _release(self, end: int = -1) -> None:
-        size = len(self._held) if end < 0 or len(self._held) > _MAX_HELD else end
-        self._feed(bytes(self._held[:size]).replace(_UP_AND_DOWN, b""))
-        del self._held[:size]
-
-    def _feed(self, data: bytes) -> None:
-        self._terminal.feed(data)
-        while self._terminal.busy:
-            self._terminal.work()
+def _has_separator(pane: Pane, prompt: Prompt) -> bool:
+    """IPython prints an empty line before each prompt, unless it is told not to."""
+    row = pane.terminal.cursor()[0]
+    return prompt.text.startswith("In [") and row > 0 and not pane.terminal.screen()[row - 1]

@@ -1,15 +1,18 @@
-"""What to type so that each kind of REPL takes a run's code whole, or drops what is unfinished."""
+"""What to type so that a REPL takes a run's code exactly, or drops what is unfinished."""
 
 import re
 import secrets
 from typing import NamedTuple
 
 from dinotty.detection.prompt_finder import Prompt
+from dinotty.terminal.input.keys import encode_paste
 from dinotty_platform.shells import typed
 
+# Ctrl+V has a line editor, or the terminal's driver, insert the next key as it is.
+QUOTE_KEY = b"\x16"
 # In characters, each of which may take four bytes of a typed line.
 _PYTHON_PIECE = typed.MAX_LINE // 5
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 # Passes over quotes and comments that are closed, and captures the start of one that is not.
 _SQL_OPENER = re.compile(
     r"""'[^']*' | "[^"]*" | `[^`]*` | \[[^]]*] | /\*.*?\*/ | --[^\n]* | (['"`[]|/\*).*""",
@@ -19,37 +22,61 @@ _SQL_CLOSERS = {"[": "]", "/*": "*/"}
 
 
 class Entry(NamedTuple):
-    """Keys to type at one prompt. Their echo ends with the line that holds `last_echoed`."""
+    """What is typed at one prompt."""
 
+    # The code that it stands for.
+    text: str
+    # Typed first. Once their echo is over, `keys` follow, so that what comes then is output.
+    first: bytes
     keys: bytes
+    # The echo goes on at least until this shows.
     last_echoed: bytes = b""
+    # It has the REPL drop the code that it has, which is unfinished.
+    drops: bool = False
 
 
 def entries(code: str, prompt: Prompt) -> list[Entry]:
     """Raises ValueError for code that cannot be typed."""
     code = code.rstrip("\n")
-    is_python = prompt.repl in ("python", "pypy") and prompt.text.endswith(">>> ")
-    if is_python and not (code.isprintable() and len(code) <= _PYTHON_PIECE):
-        return _entered(_python_lines(code))
-    # A typed tab asks for completion.
-    code = code.expandtabs(4)
+    is_python = prompt.repl in ("python", "pypy") and "pdb" not in prompt.text.lower()
+    is_one_line = code.isprintable() and len(code) <= _PYTHON_PIECE
+    if is_python and not (is_one_line or prompt.is_multiline or prompt.text.startswith("In [")):
+        return [entry(line, prompt) for line in _python_lines(code)]
     if _CONTROL.search(code):
         raise ValueError(f"a control character cannot be typed at the prompt of {prompt.repl}")
-    if prompt.repl in ("node", "nodejs") and "\n" in code and not code.startswith("."):
-        return [_node_entry(code)]
-    return _entered(code.split("\n"))
+    if prompt.is_multiline:
+        return [entry(code, prompt)]
+    if prompt.repl in ("node", "nodejs") and not prompt.bracketed:
+        return _node_entries(code)
+    if prompt.repl == "irb" and not prompt.bracketed and "\t" in code:
+        return [entry(_ruby_line(code), prompt)]
+    # GNU readline takes a paste of several lines too, but gdb and sqlite3 then misread it.
+    return [entry(line, prompt) for line in code.split("\n")]
+
+
+def entry(text: str, prompt: Prompt, *, drops: bool = False) -> Entry:
+    """In a paste, an editor neither indents nor completes. Its end shows where the echo ends."""
+    if prompt.bracketed:
+        paste = encode_paste(text, bracketed=True) if text else b""
+        return Entry(text, b"", paste + b"\r", drops=drops)
+    keys = text.encode(errors="replace").replace(b"\t", QUOTE_KEY + b"\t")
+    return Entry(text, keys, b"\r", drops=drops)
 
 
 def closers(unfinished: str, prompt: Prompt) -> list[Entry]:
     """To type in turn while the REPL asks for more than the code has."""
     if prompt.repl == "sqlite":
-        return _entered(_sqlite_closers(unfinished))
+        return [entry(line, prompt, drops=True) for line in _sqlite_closers(unfinished)]
     # An empty line ends a block in most REPLs. Ctrl+C drops what is unfinished even then.
-    return [Entry(b"\r"), Entry(b"\x03")]
+    return [entry("", prompt), Entry("", b"", b"\x03", drops=True)]
 
 
-def _entered(lines: list[str]) -> list[Entry]:
-    return [Entry(line.encode(errors="replace") + b"\r") for line in lines]
+def has_lost_a_tab(typed_entry: Entry, echo: bytes, line: str) -> bool:
+    """Whether the editor, which has echoed the entry's first keys, does not know Ctrl+V."""
+    if QUOTE_KEY not in typed_entry.first:
+        return False
+    shown = r"(?:\s|\^I)+".join(map(re.escape, re.split(r"\s+", typed_entry.text)))
+    return QUOTE_KEY in echo or not re.search(f"{shown}$", line)
 
 
 def _python_lines(code: str) -> list[str]:
@@ -63,11 +90,20 @@ def _python_lines(code: str) -> list[str]:
     return lines
 
 
-def _node_entry(code: str) -> Entry:
-    """Node's editor mode evaluates all lines as one. Ctrl+U removes the indent that it adds."""
+def _ruby_line(code: str) -> str:
+    """Before Ruby 3.2, irb's editor has no way to take a tab."""
+    quoted = re.sub(r'[\\"#]', r"\\\g<0>", code).replace("\t", r"\t").replace("\n", r"\n")
+    return f'conf.workspace.binding.eval("{quoted}")'
+
+
+def _node_entries(code: str) -> list[Entry]:
+    """Node takes keys that come in one piece as a paste. After a pause, Enter completes a name."""
+    if "\n" not in code or code.startswith("."):
+        return [Entry(line, b"", f"{line}\r".encode(errors="replace")) for line in code.split("\n")]
+    # Its editor mode evaluates all lines as one. Ctrl+U removes the indent that it adds.
     comment = f"//{secrets.token_hex(4)}"
     keys = "\r\x15".join([".editor", *code.split("\n"), comment]) + "\x04"
-    return Entry(keys.encode(errors="replace"), comment.encode())
+    return [Entry(code, b"", keys.encode(errors="replace"), comment.encode())]
 
 
 def _sqlite_closers(unfinished: str) -> list[str]:

@@ -19,7 +19,9 @@ def machine():
 def test_later_keys_follow_the_line_that_was_set_aside(machine):
     assert machine.type(b"rm keep") + machine.type(b"me\r") == b""
     asked = machine.prompt(0)
-    assert asked.index(effects.RestoreLine(None)) < asked.index(effects.SendKeys(b"rm keepme\r"))
+    assert asked.index(effects.RestoreLine(None)) < asked.index(
+        effects.SendKeys(b"rm keepme\r", True)
+    )
     assert not machine.state.ready
 
 
@@ -67,3 +69,10 @@ def test_a_line_at_an_unmarked_prompt_is_typed_back_before_later_keys():
     machine.type(b"two", wanted=True)
     assert machine.effects[0] == effects.RestoreLine("echo ")
     assert sent(machine.effects) == b"one two"
+
+
+def test_held_cursor_keys_wait_until_the_line_editor_reads(machine):
+    machine.type(b"\x1b[H")
+    assert sent(machine.prompt(0)) + machine.type(b"x", wanted=True) == b""
+    assert not machine.state.ready
+    assert sent(machine.wait()) == b"\x1b[Hx"

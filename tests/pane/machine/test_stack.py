@@ -4,7 +4,7 @@ import pytest
 
 from dinotty.history.blocks import PERSON
 from dinotty.pane.machine import events
-from dinotty.pane.machine.contexts import context_of, ended_context
+from dinotty.pane.machine.contexts import context_of, expectations_of, surprise
 from dinotty.protocol.runs import Context
 from tests.pane.machine.simulation import AGENT, DASH, PYTHON, SSH, Machine
 
@@ -17,7 +17,8 @@ def inside(prompt, command=None):
 
 
 def ended(machine):
-    return ended_context(machine.state, machine.state.expectation)
+    found = surprise(machine.state, AGENT, expectations_of(machine.state, AGENT))
+    return found and found.expected
 
 
 def run_inside(machine, text="true"):
@@ -57,11 +58,11 @@ def test_a_dropped_session_stays_unreported_until_its_caller_is_told():
     assert ended(machine) is None
 
 
-def test_a_session_that_a_reply_announced_is_expected_until_someone_types_in_it():
+def test_a_session_that_a_reply_announced_is_expected_until_its_caller_leaves_it():
     dropped, left = inside(SSH), inside(SSH)
     for machine in (dropped, left):
         machine.send(events.ContextReported(AGENT))
-    left.type(b"exit\r", AGENT)
+    dropped.type(b"ls\r", AGENT), left.type(b"exit\r", AGENT)
     dropped.prompt(255), left.prompt(0)
     assert (ended(dropped), ended(left)) == (Context("remote", "ssh"), None)
 
@@ -70,7 +71,7 @@ def test_a_repl_that_a_person_started_and_left_has_ended():
     machine = inside(DASH)
     machine.see(PYTHON)
     machine.run("1", None)
-    machine.send(events.ReplRunEnded())
+    machine.send(events.ReplRunEnded(PYTHON))
     machine.see(DASH, dead=[PYTHON.pid])
     assert ended(machine) == Context("repl", "python")
 
