@@ -66,9 +66,12 @@ async def outcome_of(
     end = None if block.ended or block.output is None else block.output.end()
     if end and stop.wanted and stop.wanted.kind == "secret":
         block.secret_told[call.principal.id] = end.line
+    is_at_question = end and stop.is_asking and pane.terminal.cursor_line().strip()
     # Last, since the pane may change while a long text is read.
     if (output := block.output) is not None and not block.captures:
         _add_excerpt(outcome, await unread_excerpt(pane.history, block, since, max_output, ansi))
+        if is_at_question:
+            outcome.stdout = _without_blank_rows(outcome.stdout)
         if outcome.omitted and block.crashes:
             _note_if_lost(outcome.omitted, output)
     if end:
@@ -112,6 +115,12 @@ def _method(block: Block, stop: Stop) -> OutcomeMethod:
     if block.ended:
         return block.method
     return "waiting_input" if stop.wanted else "prompt_detection" if stop.at_prompt else "timeout"
+
+
+def _without_blank_rows(text: str) -> str:
+    """A line editor such as IPython's makes room below its prompt, for a menu of completions."""
+    end = text.find("\n", len(text.rstrip()))
+    return text if end < 0 else text[:end]
 
 
 def _add_excerpt(outcome: Outcome, excerpt: Excerpt) -> None:

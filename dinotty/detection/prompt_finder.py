@@ -90,7 +90,7 @@ def repl_line(known: Prompt, sight: Sight, line: str, code: str) -> ReplLine | N
     is_prompt = (is_sure or repls.has_sign(line)) and not _is_question(line)
     # Behind a relay, the shell that started the REPL has the same process id.
     has_left = not known.is_local and (
-        prompts.leaves(code)
+        repls.quits(code)
         or (prompts.is_only_for_shells(line) and not prompts.is_only_for_shells(known.text))
     )
     return ReplLine(Request.CODE_AT_NEW_PROMPT, line) if is_prompt and not has_left else None
@@ -127,7 +127,8 @@ def find_prompt(
     is_settled = sight.is_conclusive or (is_drawn and (sight.has_new_line or dialogue.ended_run))
     if not (is_settled or (dialogue.ended_run and judge.is_known())):
         return None
-    if own and (repl := own[-1]).repl:
+    is_shell_back = bool(shells) and not shells[-1].repl and judge.is_known()
+    if own and (repl := own[-1]).repl and not is_shell_back:
         if found := repl_line(repl, sight, text, dialogue.command):
             wants_code = found.request in (Request.CODE, Request.CODE_AT_NEW_PROMPT)
             return replace(prompt, text=found.prompt, repl=repl.repl) if wants_code else None

@@ -93,5 +93,9 @@ def sets_prompt(code: str) -> bool:
     return bool(re.search(r"(?i)prompt|\bps1\b", code)) and "input(" not in code
 
 
+def quits(code: str) -> bool:
+    return bool(re.search(r"(?m)^\W?(?:\w+\.)?(?:exit|quit|q)\b.*\s*\Z", code[-200:]))
+
+
 def _shape(prompt: str) -> str:
     return r"\d+".join(map(re.escape, re.split(r"\d+", prompt)))

@@ -48,8 +48,8 @@ def is_repl(prompt: Prompt) -> bool:
 
 
 def expectations_of(state: State, caller: Actor) -> list[Expectation]:
-    """The caller's own, and the latest of anyone: a script may use several interfaces in turn."""
-    own = [each for each in state.expectations if each.caller == caller]
+    """The caller's own, and the latest of anyone, from whom it may have taken over."""
+    own = [each for each in state.expectations if _is_same(each.caller, caller)]
     return [*own, *state.expectations[-1:]]
 
 
@@ -59,7 +59,8 @@ def surprise(state: State, caller: Actor, expectations: list[Expectation]) -> Su
         if each.shell not in numbers:
             return Surprise(context_of(state, each.prompt), has_ended=True)
         above = state.shells[numbers.index(each.shell) + 1 :]
-        if each.caller == caller and any(_is_foreign(state, shell, caller) for shell in above):
+        is_own = _is_same(each.caller, caller)
+        if is_own and any(_is_foreign(state, shell, caller) for shell in above):
             return Surprise(context_of(state, each.prompt), has_ended=False)
     return None
 
@@ -69,12 +70,11 @@ def expect(t: Transition, caller: Actor, *, took_run: bool, depth: int = INNERMO
     state, shell = t.state, t.shell(depth)
     # A shell without hooks shows a prompt above the pane's own entry, but is the same shell.
     shell = state.own if context_of(state, shell.prompt).kind == "shell" else shell
-    took_run = took_run or any(
-        each.took_run and (each.caller, each.shell) == (caller, shell.number)
-        for each in state.expectations
-    )
-    others = [each for each in state.expectations if each.caller != caller][1 - _MAX_CALLERS :]
-    expectations = (*others, Expectation(shell.number, shell.prompt, caller, took_run))
+    others = [each for each in state.expectations if not _is_same(each.caller, caller)]
+    own = (each for each in state.expectations if _is_same(each.caller, caller))
+    took_run = took_run or any(each.took_run and each.shell == shell.number for each in own)
+    latest = Expectation(shell.number, shell.prompt, caller, took_run)
+    expectations = (*others, latest)[-_MAX_CALLERS:]
     if expectations != state.expectations or state.restart_is_unreported:
         t.update(expectations=expectations, restart_is_unreported=False)
 
@@ -87,12 +87,16 @@ def expect_exit(t: Transition, typist: Actor) -> None:
     """A caller that types `exit` at a prompt where it has never run anything knows what follows."""
     number = t.shell(INNERMOST).number
     for each in t.state.expectations:
-        if (each.caller, each.shell, each.took_run) == (typist, number, False):
+        if _is_same(each.caller, typist) and each.shell == number and not each.took_run:
             expect(t, typist, took_run=False, depth=INNERMOST - 1)
 
 
 def _is_foreign(state: State, shell: Shell, caller: Actor) -> bool:
-    """Whether someone else has opened it. The operator is one caller, whatever the interface."""
-    opener = shell.opener or caller
-    is_same = opener == caller or (opener != PERSON and opener.token_id == caller.token_id)
-    return not is_same and context_of(state, shell.prompt).kind != "shell"
+    """Whether it is another context than the pane's own, and someone else has opened it."""
+    is_own = _is_same(shell.opener or caller, caller)
+    return not is_own and context_of(state, shell.prompt).kind != "shell"
+
+
+def _is_same(one: Actor, other: Actor) -> bool:
+    """Without an agent's token, the command line and HTTP are one caller: scripts mix them."""
+    return one.token_id == other.token_id and (one == PERSON) == (other == PERSON)

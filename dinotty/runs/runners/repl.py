@@ -146,7 +146,8 @@ class ReplRunner(Runner):
         found = repl_line(run.prompt, sight, sight.line, code)
         if found is None or (found.request is Request.UNSAID and not run.entries):
             return None
-        if run.filter.stage is not Stage.OUTPUT and not sight.is_conclusive:
+        # Ctrl+C may empty the editor, and not end it.
+        if not (run.filter.stage is Stage.OUTPUT or sight.is_conclusive or run.entry.drops):
             # The editor has not let go of the entry. Either it wants more, or it is slow.
             wants_more = found.request is Request.MORE_CODE and not self._shows_entry(sight)
             return found if wants_more else None

@@ -48,7 +48,7 @@ def entries(code: str, prompt: Prompt) -> list[Entry]:
         return [entry(code, prompt)]
     if prompt.repl in ("node", "nodejs") and not prompt.bracketed:
         return _node_entries(code)
-    if prompt.repl == "irb" and not prompt.bracketed and "\t" in code:
+    if prompt.repl == "irb" and not prompt.bracketed and ("\t" in code or "\n" in code):
         return [entry(_ruby_line(code), prompt)]
     # GNU readline takes a paste of several lines too, but gdb and sqlite3 then misread it.
     return [entry(line, prompt) for line in code.split("\n")]
@@ -91,7 +91,7 @@ def _python_lines(code: str) -> list[str]:
 
 
 def _ruby_line(code: str) -> str:
-    """Before Ruby 3.2, irb's editor has no way to take a tab."""
+    """Before Ruby 3.2, irb takes no paste: it completes at a tab, and indents a heredoc too."""
     quoted = re.sub(r'[\\"#]', r"\\\g<0>", code).replace("\t", r"\t").replace("\n", r"\n")
     return f'conf.workspace.binding.eval("{quoted}")'
 
