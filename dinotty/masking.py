@@ -23,7 +23,7 @@ _UNFINISHED_ESCAPE = rb"\x1b[\[(]?[0-?]*"
 # Bytes of one gap: enough for the padding of the widest row.
 _MAX_GAP = 2048
 # RE2 looks for this many bytes of each form, so that its automaton stays small.
-_HEAD = 16
+_HEAD = 10
 
 _gap = re.compile(rb"%b(?:%b\Z)?" % (_GAP, _UNFINISHED_ESCAPE))
 _text = re.compile(rb"[^ \t\r\n\x1b]*")
@@ -51,17 +51,9 @@ class _Finder:
         self._by_first_byte = defaultdict(list)
         for form in names:
             self._by_first_byte[form[0]].append(form)
-        # After a form's first byte, the data may end anywhere.
-        heads = (
-            rb"\x%02x" % head[0]
-            + b"".join(
-                rb"%b(?:\x%02x|(?:%b)?\z)" % (_GAP, byte, _UNFINISHED_ESCAPE) for byte in head[1:]
-            )
-            for head in {form[:_HEAD] for form in names}
-        )
         options = re2.Options()
         options.encoding, options.max_mem = re2.Options.Encoding.LATIN1, 64 * 1024 * 1024
-        self._search = re2.compile(b"|".join(heads), options).search
+        self._search = re2.compile(_any_of({form[:_HEAD] for form in names}), options).search
 
     def find(self, data: bytes, at: int) -> tuple[int, list[_Match]]:
         """The first place where forms begin that are whole, or that the end of the data cuts."""
@@ -161,6 +153,23 @@ def mask_json(value: Any) -> Any:
     if isinstance(value, list):
         return [mask_json(item) for item in value]
     return mask_text(value) if isinstance(value, str) else value
+
+
+def _any_of(heads: set[bytes]) -> bytes:
+    """A pattern for these bytes with gaps between them, which the end of the data may cut short.
+
+    Heads that begin alike share a branch. As separate branches, a few hundred would be too many
+    for RE2's automaton.
+    """
+    branches = []
+    for first in sorted({head[0] for head in heads}):
+        rests = {head[1:] for head in heads if head[0] == first}
+        if b"" in rests:
+            branches.append(rb"\x%02x" % first)
+        else:
+            parts = first, _GAP, _any_of(rests), _UNFINISHED_ESCAPE
+            branches.append(rb"\x%02x%b(?:%b|(?:%b)?\z)" % parts)
+    return b"|".join(branches)
 
 
 def _match(form: bytes, data: bytes, at: int) -> _Match | None:

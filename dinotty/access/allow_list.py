@@ -6,6 +6,7 @@ does not know is not covered, so it needs no knowledge of what is dangerous.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import takewhile
 
 from dinotty.errors import InvalidRequest
@@ -73,6 +74,7 @@ def check_entry(entry: str) -> None:
         )
 
 
+@lru_cache(maxsize=4096)
 def _entry_words(entry: str) -> Words:
     parts = parts_of(entry) or []
     return parts[0] if len(parts) == 1 else []

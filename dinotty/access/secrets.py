@@ -13,7 +13,7 @@ from dinotty_platform.secrets import Location
 from dinotty_platform.shells.base import ABORTED_FIELD, SECRET_FIELD
 
 # Each adds to the time that masking takes.
-MAX_SECRETS = 200
+MAX_SECRETS = 100
 # A value that is part of this would be masked in the marks by which shells report.
 _MARK_TEXT = f"133;D;0;{ABORTED_FIELD}=1;{SECRET_FIELD}="
 
