@@ -69,7 +69,7 @@ def test_update_adds_and_removes_entries(daemon):
         ["git status", "npm test"],
         [],
     )
-    assert "allow list" in cli.fails(2, "token", "update", "careful", "--allow", "a; b")
+    assert "allow list" in cli.fails(1, "token", "update", "careful", "--allow", "a; b")
 
 
 def test_a_pause_and_ended_tokens_outlast_a_stop_and_old_files_still_open(make_daemon):

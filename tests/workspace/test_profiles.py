@@ -8,6 +8,7 @@ import pytest
 from tests.conftest import SWITCH_ON
 from tests.harness.cli import Cli, pane_info
 from tests.harness.daemon import until
+from tests.harness.desktop import start_app
 from tests.harness.systems import posix_only
 
 pytestmark = posix_only
@@ -21,12 +22,15 @@ exit
 """
 
 
-def with_profile(make_daemon, folder):
+def with_profile(make_daemon, folder, *, as_app=False):
     enter = folder / "enter"
     enter.write_text(ENTER)
     enter.chmod(0o700)
     profiles = f"[profiles.jail]\ncommand = {json.dumps([str(enter)])}\n"
-    daemon = make_daemon(config=f"shell = 'bash'\n{SWITCH_ON}{profiles}")
+    daemon = make_daemon(config=f"shell = 'bash'\n{SWITCH_ON}{profiles}", start=not as_app)
+    if as_app:
+        daemon.env.pop("DISPLAY", None)
+        start_app(daemon, "--background")
     daemon.jailed = daemon.agent_token(*EVERYTHING, name="jailed", profile="jail")
     daemon.wrapper_log = folder / "enter.log"
     return daemon
@@ -62,7 +66,8 @@ def test_a_callers_words_variables_and_folder_count_only_inside(daemon, tmp_path
 def test_a_split_and_a_replaced_shell_stay_in_the_profile(daemon):
     pane = opened(daemon)
     split = Cli(daemon).ok("split", "--pane", pane).strip()
-    assert run(daemon, pane, "cd /usr; exec true").body["shell_restarted"]
+    run(daemon, pane, "cd /usr")
+    assert run(daemon, pane, "exec true").body["shell_restarted"]
     assert run(daemon, pane, "echo $JAIL $PWD").body["stdout"] == "in /usr\n"
     assert run(daemon, split).body["stdout"] == "in\n"
     assert pane_info(daemon, split)["profile"] == "jail"
@@ -80,7 +85,7 @@ def test_the_token_neither_sees_nor_uses_other_panes(daemon):
     ]
     assert [daemon.request(*each, token=daemon.jailed).status for each in attempts] == [403] * 5
     assert persons not in json.dumps(daemon.ok("GET", "/api/tabs", token=daemon.jailed))
-    assert "only panes of" in Cli(daemon).fails(2, "pane", "give", "jailed", "--pane", persons)
+    assert "only panes of" in Cli(daemon).fails(1, "pane", "give", "jailed", "--pane", persons)
 
 
 def test_an_unknown_profile_is_refused_by_name(daemon):
@@ -98,7 +103,7 @@ def test_a_command_that_splits_its_words_again_runs_none_of_the_callers(daemon, 
 
 
 def test_no_restart_or_restore_gives_a_token_more(make_daemon, tmp_path):
-    daemon = with_profile(make_daemon, tmp_path)
+    daemon = with_profile(make_daemon, tmp_path, as_app=True)
     pane = opened(daemon)
     by_hand = daemon.open_pane(argv=[str(tmp_path / "enter"), "sh"], label="by hand")
     scoped = daemon.agent_token("write", name="scoped", scopes={"terminal:write": [by_hand]})
@@ -107,7 +112,8 @@ def test_no_restart_or_restore_gives_a_token_more(make_daemon, tmp_path):
     assert run(daemon, pane, "exec true").body["shell_restarted"]
     assert run(daemon, pane).body["stdout"] == "in\n"
 
-    daemon.restart()
+    daemon.stop()
+    start_app(daemon, "--background")
     assert run(daemon, pane).body["stdout"] == "in\n"
     plain = pane_info(daemon, "by hand")["pane"]
     assert run(daemon, plain, token=unscoped).status == 409
@@ -117,6 +123,7 @@ def test_no_restart_or_restore_gives_a_token_more(make_daemon, tmp_path):
     daemon.call("label.set", {"target": pane, "label": "jailed"})
     daemon.call("settings.update", {"profiles": {"jail": None}})
     assert daemon.request("POST", "/api/tabs", {}, token=daemon.jailed).status == 400
-    restored = pane_info(daemon.restart(), "jailed")
+    daemon.stop()
+    restored = pane_info(start_app(daemon, "--background"), "jailed")
     assert (restored["profile"], restored["owner"], restored["held"]) == (None, None, True)
     assert run(daemon, restored["pane"]).status == 403
