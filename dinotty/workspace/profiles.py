@@ -27,7 +27,7 @@ class Profiles:
     def __init__(self, configured: Callable[[], Mapping[str, Profile]] = dict) -> None:
         self._configured = configured
         # The guards that have held, by the sandbox program and whether the network was on.
-        self._guards: dict[tuple[str, bool], list[str]] = {}
+        self.guards: dict[tuple[str, bool], list[str]] = {}
         self._trying = asyncio.Lock()
 
     def get(self, name: str) -> Profile:
@@ -45,8 +45,8 @@ class Profiles:
             tool = entry.find_tool(distrusted)
             write = [writable_folder(name, Path.home(), distrusted) for name in sandbox.write]
             async with self._trying:
-                if (key := (tool, sandbox.network)) not in self._guards:
-                    self._guards[key] = await asyncio.to_thread(
+                if (key := (tool, sandbox.network)) not in self.guards:
+                    self.guards[key] = await asyncio.to_thread(
                         trial.try_guards, tool, network=sandbox.network
                     )
         except (SandboxError, ValueError) as error:
