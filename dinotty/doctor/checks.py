@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dinotty.doctor import secret_probe, shell_probes, system_checks
 from dinotty.doctor.report import Finding
+from dinotty.doctor.sandbox_check import check_sandbox
 from dinotty.doctor.shell_trial import Probe
 from dinotty.doctor.trial import Trial
 
@@ -11,6 +12,7 @@ from dinotty.doctor.trial import Trial
 CHECKS: dict[str, Callable[[Trial], Finding]] = {
     "socket": system_checks.check_sockets,
     "pty": system_checks.check_pty,
+    "sandbox": check_sandbox,
 }
 
 # These run in each shell, in order, until one fails. So those that runs depend on come first.
