@@ -2,6 +2,7 @@
 
 import base64
 import json
+import random
 import textwrap
 from itertools import pairwise
 from urllib.parse import quote, quote_plus
@@ -11,17 +12,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dinotty import masking
+from dinotty.access.secrets import MAX_SECRETS
 from dinotty.masking import StreamMask, mask_bytes, mask_text
 
 KEY = "sk-9fQ2/x+Lw7&Zp?0a~Tn4é"
 PEM = "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG\n-----END KEY-----\n"
+SECRETS = [("KEY", KEY), ("LONGER", f"{KEY}-more"), ("PEM", PEM), ("PIN", "a1a1a1b")]
 LABEL = "[secret:KEY]"
 seeded = settings(derandomize=True, max_examples=200, deadline=None)
 
 
 @pytest.fixture(autouse=True, scope="module")
 def secrets():
-    masking.set_secrets([("KEY", KEY), ("LONGER", f"{KEY}-more"), ("PEM", PEM), ("PIN", "a1a1a1b")])
+    masking.set_secrets(SECRETS)
     yield
     masking.set_secrets([])
 
@@ -82,6 +85,17 @@ pieces = st.lists(
     | st.text(max_size=3)
 )
 cuts = st.lists(st.integers(0, 500), max_size=40)
+
+
+def test_the_most_secrets_that_there_can_be_fit_in_the_automaton(capfd):
+    """RE2 logs when it falls back on its slow way of matching."""
+    chance = random.Random(1)
+    values = [base64.b64encode(chance.randbytes(30)).decode() for _ in range(MAX_SECRETS)]
+    masking.set_secrets(("MANY", value) for value in values)
+    noise = base64.encodebytes(chance.randbytes(200_000))
+    masked = mask_bytes(noise + values[-1].encode())
+    masking.set_secrets(SECRETS)
+    assert (masked, capfd.readouterr().err) == (noise + b"[secret:MANY]", "")
 
 
 @seeded

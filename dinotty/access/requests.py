@@ -128,7 +128,9 @@ class PendingRequests:
 
     def answer(self, request: PendingRequest, *, allow: bool, reason: str) -> None:
         request.answer = Answer(allow, reason, time.time())
-        self._save(request)
+        # Its caller has already gone on if the answer stored a secret, or added an entry.
+        if self._by_subject.get(request.subject) is request:
+            self._save(request)
 
     def remove(self, request: PendingRequest) -> None:
         if self._by_subject.get(request.subject) is request:

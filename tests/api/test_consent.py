@@ -217,6 +217,23 @@ def test_answering_the_persons_command_asks(agent, pane):
     assert details(request)["Line so far"] == "Delete all? "
 
 
+def test_the_input_of_the_persons_piped_command_is_closed_to_it(agent, pane):
+    with agent.daemon.connect() as person, agent.daemon.connect() as control:
+        next(person.subscribe("pane.stream", {"pane": pane, "command": "sh", "stdinOpen": True}))
+        control.call("auth.login", {"token": agent.token})
+        with pytest.raises(RpcError, match="only to its own command"):
+            control.call("block.write", {"pane": pane, "stdin": "touch made\n"})
+
+
+def test_a_call_from_inside_an_allowed_command_asks_too(agent, pane):
+    other = agent.daemon.open_pane("bash")
+    call = agent.run(pane, f"dinotty requests; dinotty run --pane {other} -- expr 1 + 1")
+    agent.answer()
+    agent.answer(agent.request(command="expr 1 + 1"))
+    refusal, output = ok(call)["stdout"].splitlines()
+    assert ("forbidden" in refusal, output) == (True, "2")
+
+
 def test_everything_in_a_repl_asks(agent, pane):
     agent.allowed(agent.run(pane, f"PYTHON_BASIC_REPL=1 {sys.executable} -q"))
     for call in agent.run, agent.send:
@@ -234,10 +251,12 @@ def test_a_request_names_the_way_to_a_remote_host(agent, pane, tmp_path):
         call = agent.run(pane, "true")
         request = agent.request(waiting=True)
         assert "far -t" in request["host"]
-        agent.daemon.run(pane, "exit")
+        agent.daemon.type(pane, "exit\r")
+        until(lambda: agent.daemon.call("pane.get", {"pane": pane})["running"] is None)
         agent.answer(request)
-        agent.answer(agent.request(host=socket.gethostname()), allow=False)
-        assert call.result().status == 403
+        assert "has ended" in call.result().body["error"]
+    agent.daemon.until_at_prompt(pane)
+    assert agent.unanswered(agent.run(pane, "true", timeout=BRIEF))["host"] == socket.gethostname()
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from dinotty.history.blocks import Actor
 from dinotty.protocol.base import Request
 from dinotty.protocol.keyboard import Type
 from dinotty.protocol.requests import CONSENT_TIMEOUT
-from dinotty.protocol.runs import Command
+from dinotty.protocol.runs import Command, Write
 from dinotty.protocol.tabs import NewPane
 
 
@@ -56,7 +56,7 @@ class Guard:
 
     async def run(self, handler: Handler) -> Any:
         call, request = self._call, self._request
-        _check_secrets(request)
+        _check(call, request)
         call.guarded_typing = self._type
         if isinstance(request, Command):
             call.on_hand_over = partial(self._hand_over, request, call.on_hand_over)
@@ -94,7 +94,7 @@ class Guard:
     async def _type(self, keys: bytes, actor: Actor) -> None:
         call, pane = self._call, self._call.pane
         names = secrets_named(self._request)
-        if not names and keyboard.only_signals(pane, keys, actor):
+        if pane.exited or (not names and keyboard.only_signals(pane, keys, actor)):
             pane.type(keys, actor)
             return
         is_answer = keyboard.is_answer(pane, actor)
@@ -174,9 +174,12 @@ class Guard:
         self._awaited = None
 
 
-def _check_secrets(request: Request) -> None:
+def _check(call: Call, request: Request) -> None:
     if isinstance(request, Command) and (both := set(request.secrets) & set(request.env or ())):
         raise InvalidRequest(f"{min(both)} is in both `env` and `secrets`")
+    block = (call.block or call.pane.running) if isinstance(request, Write) else None
+    if block and block.actor.token_id != call.principal.id:
+        raise Forbidden("a token that needs consent may give input only to its own command")
 
 
 def _unanswered(request: PendingRequest, needs: Needs) -> Busy:

@@ -31,9 +31,7 @@ def is_fresh_line(pane: Pane) -> bool:
     if pane.state.ready:
         return pane.state.keyboard.line_is_clear
     prompt = pane.prompts.prompt_for_run()
-    if prompt:
-        pane.prompts.report(prompt, is_confirmed=True)
-    return prompt is not None and not prompt.draft and not pane.prompts.finder.draft.text
+    return prompt is not None and not prompt.draft and not pane.state.dialogue.draft.text
 
 
 def is_answer(pane: Pane, actor: Actor) -> bool:
