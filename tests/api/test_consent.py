@@ -188,6 +188,17 @@ def test_an_allowed_line_asks_if_the_prompt_already_holds_text(agent, pane):
     assert details(request)["Line so far"] == "ready> touch made; "
 
 
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish"])
+def test_an_allowed_line_is_typed_after_an_answer_unless_some_of_that_is_left(open_shell, name):
+    shell = open_shell(name)
+    agent = Agent(shell.daemon, ask=True, allow=["echo", "bash"])
+    for answer, status in ("y", 200), ("ytouch made; ", 409):
+        ok(agent.run(shell.pane, "bash -c 'read -n1 -p Sure?'", return_on_input=True))
+        ok(agent.keys(shell.pane, answer, wait=True))
+        shell.daemon.until_at_prompt(shell.pane)
+        assert agent.send(shell.pane, "echo hi", timeout=BRIEF).result().status == status
+
+
 def test_typing_ahead_asks_but_ctrl_c_does_not(agent, pane, tmp_path):
     ok(agent.run(pane, "sleep 60", timeout=BRIEF))
     request = agent.unanswered(agent.send(pane, "touch made", timeout=BRIEF))

@@ -52,7 +52,12 @@ def test_a_secret_is_read_from_standard_input_and_used_by_name(person, bash):
 
 
 def test_at_a_terminal_the_value_is_asked_for_and_not_shown(module_daemon, bash):
+    other = module_daemon.open_pane("bash")
+    run = f"dinotty run --pane {bash} --secret TYPED -- 'echo ${{#TYPED}}'"
+    waiting = module_daemon.run(other, run, until="waits for: dinotty secret set TYPED\n")
     asked = module_daemon.run(bash, "dinotty secret set TYPED", return_on_input=True)
     assert asked["input"]["kind"] == "secret"
     module_daemon.ok("POST", f"/api/sessions/{bash}/keys", {"text": "four words\r", "wait": True})
-    assert module_daemon.run(bash, "echo ${#TYPED}", secrets=["TYPED"])["stdout"] == "10\n"
+    assert module_daemon.call("block.wait", {"block": waiting["block_id"]})["stdout"].endswith(
+        "\n10\n"
+    )

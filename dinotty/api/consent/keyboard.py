@@ -29,9 +29,17 @@ def only_signals(pane: Pane, keys: bytes, actor: Actor) -> bool:
 def is_fresh_line(pane: Pane) -> bool:
     """Whether keys typed now are all that the line at a prompt for commands holds."""
     if pane.state.ready:
-        return pane.state.keyboard.line_is_clear
+        return pane.state.keyboard.line_is_clear or _shows_only_prompt(pane)
     prompt = pane.prompts.prompt_for_run()
     return prompt is not None and not prompt.draft and not pane.state.dialogue.draft.text
+
+
+def _shows_only_prompt(pane: Pane) -> bool:
+    """After keys that a command may have left unread, only the screen shows what the line holds."""
+    prompt = pane.recorder.prompt_line()
+    if not prompt or pane.state.own.line.typist:
+        return False
+    return pane.terminal.cursor_line().partition(prompt)[1:] == (prompt, "")
 
 
 def is_answer(pane: Pane, actor: Actor) -> bool:

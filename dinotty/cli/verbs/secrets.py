@@ -1,9 +1,11 @@
 """The `secret` verbs."""
 
 import os
+from contextlib import suppress
 
 from dinotty.cli import output
 from dinotty.cli.invocation import Invocation, read_standard_input
+from dinotty.errors import Forbidden
 
 _PLACES = {"keyring": "the OS keyring", "file": "an owner-only file, as there is no OS keyring"}
 
@@ -39,6 +41,14 @@ def list_secrets(cli: Invocation) -> None:
 
 def delete(cli: Invocation) -> None:
     cli.printed_json(cli.call("secret.delete", name=cli["NAME"]))
+
+
+def note_if_missing(cli: Invocation, names: list[str]) -> None:
+    """A person who has misspelt a name would otherwise wait for their own answer."""
+    with suppress(Forbidden):
+        stored = {each["name"] for each in cli.call("secret.list")["secrets"]}
+        for name in sorted(set(names) - stored):
+            output.note(f"There is no secret {name}. The run waits for: dinotty secret set {name}")
 
 
 def _read_value(name: str) -> str:
