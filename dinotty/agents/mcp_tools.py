@@ -136,13 +136,14 @@ TOOLS = {
             "Run a command in a pane's shell, and get its output and exit code. The folder, "
             "variables and functions persist. Without an `exit_code` it is still running, and "
             "`method` says why the call returned; no call waits over 45 s. Answer `waiting_input` "
-            "with send_keys; but for a `secret`, ask the user to type it in the Dinotty viewer, "
-            "and call wait_for_command. Start a server with `until`. After ssh or python, later "
-            "runs go to that prompt.",
-            "until timeout interrupt_on_timeout return_on_input max_output cwd env pipes stdin",
+            "with send_keys. Start a server with `until`. After ssh or python, later runs go to "
+            "that prompt. If the user has yet to allow it, repeat the call.",
+            "until timeout interrupt_on_timeout return_on_input max_output cwd env secrets pipes "
+            "stdin",
             {
                 "cwd": "For this command only.",
                 "env": "For this command only.",
+                "secrets": "Names of keys to get as variables. The user supplies them.",
                 "pipes": "No terminal: stdout and stderr are apart and exact.",
             },
             {**_COMMAND, "interrupt_on_cancel": True},
@@ -153,9 +154,10 @@ TOOLS = {
             'Answer a question or work a program: {"text": "y", "keys": ["Enter"]}. Returns at the '
             "next question or the end, with the new output, or the screen or its changed rows. "
             "«» marks what is selected. For a shell command, use run.",
-            "text keys paste wait until timeout block_id",
+            "text keys secret paste wait until timeout block_id",
             {
                 "keys": "Pressed after the text: Enter, C-c, Up, F5, M-x.",
+                "secret": "At a password prompt: a name for the password, which the user supplies.",
                 "block_id": "Type nothing unless it still runs.",
             },
             _ANSWER,

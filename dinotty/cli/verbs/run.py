@@ -44,6 +44,10 @@ def run(cli: Invocation) -> int:
     own_pane.refuse_to_wait_on_itself(cli)
     if output.is_terminal(output.STDERR):
         _note_if_busy(cli, deadline)
+        if cli["--secret"]:
+            from dinotty.cli.verbs.secrets import note_if_missing
+
+            note_if_missing(cli, cli["--secret"])
     if is_whole:
         from dinotty.cli.verbs.run_whole import run_whole
 
