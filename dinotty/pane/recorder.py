@@ -109,6 +109,11 @@ class Recorder:
             case Recording.BACKGROUND | Recording.UNMARKED:
                 history.begin_segment(idle=recording is Recording.BACKGROUND)
 
+    def prompt_line(self) -> str | None:
+        """The last line of the prompt at which the pane's own shell waits."""
+        text = None if self._prompt is None else self._prompt.read(START, _LINE_LIMIT).text
+        return text and text.rpartition("\n")[2]
+
     def echoed_command(self) -> str:
         return "" if self._echo is None else self._echo.read(START, _LINE_LIMIT).text.strip()
 
