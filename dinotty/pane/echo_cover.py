@@ -25,18 +25,23 @@ class EchoCover:
         self._request: tuple[bytes, Callable[[], None]] | None = None
 
     def answer(self, request: bytes, respond: Callable[[], None]) -> None:
-        """Call `respond`, once, if the hidden output holds `request`."""
+        """Call `respond`, once, if the output before the marker holds `request`."""
         self._request = request, respond
 
     def filter(self, data: bytes) -> bytes:
-        if self.lifted:
+        if self.lifted and not self._request:
             return data
         echo, marker, rest = (self._held + data).partition(self._marker)
-        self._modes.update((match[1], match[0]) for match in _MODE.finditer(echo))
         self._held = echo[-_KEPT:]
+        # A slow shell may ask after the cover has been given up.
         if self._request and self._request[0] in echo:
             (_, respond), self._request = self._request, None
             respond()
+        if marker:
+            self._request = None
+        if self.lifted:
+            return data
+        self._modes.update((match[1], match[0]) for match in _MODE.finditer(echo))
         if not marker:
             return b""
         self.lifted = True

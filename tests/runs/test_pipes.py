@@ -8,7 +8,6 @@ import pytest
 
 from dinotty_platform import shell_words
 from tests.harness.driven_shell import DrivenShell
-from tests.harness.programs import need
 from tests.harness.systems import WINDOWS
 
 SHELLS = ["cmd", "pwsh"] if WINDOWS else ["bash", "zsh", "fish", "pwsh"]
@@ -156,8 +155,8 @@ def test_what_cannot_have_pipes_is_refused_and_does_not_run(call, module_daemon,
         "POST", path, {"command": "cat", "stdin": "@", "encoding": "base64"}
     )
     assert (bad.status, "not base64" in bad.body["error"]) == (400, True)
-    for program in (need("dash"), f"{sys.executable} -q"):
-        call("pane.run", command=program)
-        refused = module_daemon.request("POST", path, {"command": "1", "pipes": True})
-        assert (refused.status, "pipes need" in refused.body["error"]) == (400, True)
+    program = f"{sys.executable} -q"
+    call("pane.run", command=program)
+    refused = module_daemon.request("POST", path, {"command": "1", "pipes": True})
+    assert (refused.status, "pipes need" in refused.body["error"]) == (400, True)
     assert [each["command"] for each in call("block.list", limit=1)["blocks"]] == [program]

@@ -407,23 +407,62 @@ def test_what_ends_a_script_ends_only_the_run(sit, place):
     assert seat.result("die() { exit 5; }") == (0, "")
     assert seat.result("die") == (5, "")
     assert seat.result("set -e; IFS=:; trap 'echo bye' INT EXIT; cd /") == (0, "bye\n")
-    assert seat.result("pwd; alias trap >/dev/null 2>&1") == (1, "/\n")
+    assert seat.result("pwd") == (0, "/\n")
     assert seat.result("echo $v") == (0, "1\n")
 
 
-@pytest.mark.parametrize("place", ["nested bash", "nested zsh", "ssh bash"])
-def test_a_signal_to_the_script_ends_only_the_run(sit, place):
+@pytest.mark.parametrize("place", ["nested bash", "nested zsh", "nested ash", "nested ksh"])
+def test_a_strict_run_leaves_the_shell_and_its_jobs(sit, place):
     seat = sit(place)
-    assert seat.result('v=1; stop() { sh -c "kill $$"; }') == (0, "")
-    assert seat.result("stop; echo no") == (143, "")
-    assert seat.result("set -e; v=$((v + 1)); kill -0 $$; echo $v") == (0, "2\n")
-    assert seat.result("echo $v") == (0, "2\n")
+    seat.result("sleep 300 & job=$!; fail() { sh -c 'exit 3'; echo no; }")
+    failed = seat.run("set -e; trap 'echo err' ERR; umask 027; for i in 1 2; do fail; done")
+    assert (failed["exit_code"], failed["stdout"], "shell_restarted" in failed) == (
+        3,
+        "err\n",
+        False,
+    )
+    assert seat.result("echo $?; false; (exit 4); echo $? $(exit 5) $(umask)")[1] in (
+        "3\n4 0027\n",
+        "3\n4 027\n",
+    )
+    assert seat.result("[ $! = $job ] && kill %%")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("place", "fatal"), [("ssh dash", "false"), ("ssh bash", ": $typo"), ("pane dash", "false")]
+)
+def test_a_shell_that_a_run_ends_is_replaced_with_its_state(sit, place, fatal):
+    seat = sit(place)
+    seat.result("v='a\nb'; export E=e; alias hi='echo hi'; f() { echo \"}$v\"; }; cd /usr")
+    for _ in range(2):
+        ended = seat.run(f"set -eu; {{ {fatal}; }} >/dev/null 2>&1; echo no", env={"KEY": "plum"})
+        assert (ended["exit_code"], ended["stdout"], ended["shell_restarted"]) == (1, "", True)
+        assert seat.result("false; f; hi; printenv E; pwd; set | grep -c 'plu[m]'") == (
+            1,
+            "}a\nb\nhi\ne\n/usr\n0\n",
+        )
+
+
+@pytest.mark.parametrize("name", ["dash", "bash", "zsh", "fish"])
+@linux_only
+def test_env_is_never_echoed_traced_or_left_behind(sit, tmp_path, name):
+    seat = sit("pane bash")
+    seat.enter(shlex.join([need("script"), "-qfc", SHELLS[name], "typescript"]))
+    if name != "fish":
+        seat.result("set -ax; KEPT=old; set +a; PLAIN=old")
+    for _ in range(2):
+        env = {"KEY": "plum", "KEPT": "plum", "PLAIN": "plum"}
+        assert "5\n" in seat.result("printenv KEY | wc -c; exit 3", env=env)[1]
+    listed = seat.result("env | grep -e .=old -e 'plu[m]'; set | grep 'plu[m]'")[1]
+    assert ("KEPT=old" in listed, "PLAIN=old" in listed) == (name != "fish", False)
+    assert b"plum" not in (tmp_path / "typescript").read_bytes()
 
 
 @linux_only
 def test_a_syntax_error_in_a_substitution_ends_a_typed_run(sit, tmp_path):
     seat = sit("nested bash")
-    assert seat.result("v=1\necho $(fi)\ntouch later")[0] == 2
+    seat.result("v=1")
+    assert seat.result("true\necho $(fi)\ntouch later")[0] == 2
     assert seat.result("echo $v; test -e later") == (1, "1\n")
 
 

@@ -3,18 +3,21 @@
 What is typed is one command of short, printable ASCII lines, so that no line editor, history
 expansion or terminal driver finds a meaning in it. It decodes and evaluates a script, which
 prints a C and a D mark around the run. The shell keeps the script for later runs, but nothing is
-installed on the far side. A run that needs a subshell has a temporary folder there, for its state.
+installed on the far side.
+
+The script itself, a long text and a run's `env` are not typed at the prompt. The shell asks for
+them, and receive.sh reads them with the echo off.
 """
 
 import re
 import shlex
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from dinotty_platform.shells import fish, pagers, quoting, shell_type, staging
+from dinotty_platform.shells import pagers, quoting, shell_type, staging
 from dinotty_platform.shells.base import SECRET_FIELD, NoticeFinder, Run
 from dinotty_platform.shells.job_notices import (
     BASH_END,
@@ -24,7 +27,6 @@ from dinotty_platform.shells.job_notices import (
     JobTable,
     Notices,
 )
-from dinotty_platform.shells.scan import Hint, Scanner, function_definitions
 
 # A typed line holds 1024 bytes on macOS and in BusyBox.
 MAX_LINE = 900
@@ -53,11 +55,8 @@ _LINE = re.compile(rf".{{1,{MAX_LINE}}}(?:$|(?=\\)|(?<=[^\\]{{5}}))")
 _HIDE_FROM_HISTORY = (
     b"${__dy_space::=${options[histignorespace]}}${options[histignorespace]::=on}\x18*" + CLEAR_LINE
 )
-# Evaluates the next line, with its continuations.
-_READ_LINE = (
-    "__dy_n=; while IFS= read -r __dy_line; do __dy_n=$__dy_n${__dy_line%\\\\}; "
-    'case $__dy_line in *\\\\) ;; *) break ;; esac; done; __dy_line=; eval "$__dy_n"'
-)
+# Characters. A line editor is slow with a longer text.
+_MAX_AT_PROMPT = 2000
 
 
 def dialect_of(name: str) -> Dialect | None:
@@ -74,6 +73,11 @@ def probe_keys(secret: str) -> bytes:
     return rf" printf '{mark}' '\\a\!'\z".encode() + b"\n"
 
 
+def restart_sign(secret: str) -> bytes:
+    """What a run's D mark holds if the run has ended its shell, and a new one takes its place."""
+    return f";restarted={secret}".encode()
+
+
 def job_notices(command: str, before: str, after: str | None) -> NoticeFinder | None:
     """As `Injector.job_notices`. Only bash and zsh describe their jobs in a mark."""
     if not before or before == after:
@@ -86,113 +90,101 @@ def job_notices(command: str, before: str, after: str | None) -> NoticeFinder | 
 class Keys(NamedTuple):
     """The keys that start a run at an empty prompt."""
 
-    # Enough for a shell that has kept the scripts from an earlier run. Any other prints `request`,
-    # and is then to be given `with_scripts`.
-    brief: bytes
+    at_prompt: bytes
+    # A shell that lacks something prints `request`, and is then to be given `answer()`.
     request: bytes
-    with_scripts: Callable[[], bytes]
+    answer: Callable[[], bytes]
 
 
-def keys_for(run: Run, secret: str, dialect: Dialect = Dialect.POSIX) -> Keys:
+def keys_for(run: Run, secret: str, dialect: Dialect = Dialect.POSIX, relay: str = "") -> Keys:
     """Raises ValueError if no shell can take the run.
 
-    The secret is echoed, so it must serve for this run alone.
+    The secret is echoed, so it must serve for this run alone. `relay` has the arguments for
+    relay.sh if the run is piped.
     """
     staging.refuse_nul(run)
     staging.refuse_odd_names(run)
     text = staging.source_text(run.command)
-    variables = {"secret": secret, "number": str(run.number), "cwd": run.cwd or "", "text": text}
+    leaves = staging.is_plain_exit(text)
+    variables = {
+        "secret": secret,
+        "number": str(run.number),
+        "cwd": run.cwd or "",
+        "text": text,
+        "pagers": " ".join(pagers.silenced(run)),
+        "leaves": "yes" if leaves else "",
+        "pipes": "" if leaves else relay,
+    }
     mark = f"]133;Q;{SECRET_FIELD}={secret}"
-    ask = rf"printf '\033{mark}\033\134'"
+    receive = ["/bin/sh", "-c", staging.compact_script("typed/receive.sh"), "sh", rf"\033{mark}\a"]
+    is_brief = not run.env and len(text) <= _MAX_AT_PROMPT
     write = _fish_keys if dialect is Dialect.FISH else _posix_keys
-    brief, with_scripts = write(run, variables, ask)
-    return Keys(brief, f"\x1b{mark}".encode(), with_scripts)
-
-
-def _posix_keys(run: Run, variables: dict[str, str], ask: str) -> tuple[bytes, Callable[[], bytes]]:
-    text = variables["text"]
-    scan = Scanner().scan(text)
-    variables |= {
-        "env": _prefix(run.env, shlex.quote),
-        "pagers": " ".join(pagers.silenced(run)),
-        "hints": " ".join(scan.hints),
-        "commands": " ".join(scan.commands),
-        "sources_script": scan.sources_script,
-        "patience": scan.patience,
-        "functions": "".join(
-            f"__dy_keep {name} {shlex.quote(definition)}\n"
-            for name, definition in function_definitions(text)
-        ),
-    }
-    settings = [f"__dy_{name}={shlex.quote(value)}" for name, value in variables.items()]
-    history = staging.history_text(text)
-    settings.append("__dy_history=" + ("$__dy_text" if history == text else shlex.quote(history)))
-    is_script = Hint.SUBSHELL in scan.hints and Hint.LEAVE not in scan.hints
-    may_need_subshell = is_script or (Hint.NESTING in scan.hints and "\n" in text.strip())
-    scripts, proof = _posix_scripts(subshell=may_need_subshell or bool(scan.sources_script))
-
-    def line(*code: str) -> str:
-        encoded = _encode(staging.compact_script("typed/history.sh"), *code)
-        # Within an argument of eval, bash 3.2 would expand the braces in the code.
-        return f'__dy_n=$(printf %b {encoded}); eval "$__dy_n"\n'
-
-    ask += f"; {_READ_LINE}"
-    start = f'if command -v {proof} >/dev/null; then eval "$__dy_main"; else {ask}; fi'
-    # Only what `read` takes is sure to stay out of the history.
-    brief = f" __dy_status=$?; {line(ask) if run.env else line(*settings, start)}"
-    return _HIDE_FROM_HISTORY + brief.encode(), lambda: f" {line(*settings, scripts)}".encode()
-
-
-@cache
-def _posix_scripts(*, subshell: bool) -> tuple[str, str]:
-    """Code that leaves the scripts in a shell and starts the run, and the function that proves it.
-
-    Unlike a variable, a function is not exported to a shell that lacks the rest.
-    """
-    lines = [f"__dy_main={quoting.bourne(staging.compact_script('typed/run.sh'))}"]
-    proof = f"__dy_{zlib.crc32(lines[0].encode()):x}"
-    lines.append(f"{proof}() {{ :; }}")
-    if subshell:
-        parts = {
-            "bash": "bash/subshell.bash",
-            "zsh": "zsh/subshell.zsh",
-            "differ": "state_diff.awk",
-        }
-        lines += (
-            f"__dy_{name}={quoting.bourne(staging.compact_script(script))}"
-            for name, script in parts.items()
-        )
-        lines.append(staging.compact_script("typed/subshell.sh"))
-        proof = f"__dy_{zlib.crc32(''.join(lines).encode()):x}"
-        lines.append(f"{proof}() {{ :; }}")
-    return "\n".join([*lines, 'eval "$__dy_main"']).replace("__dinotty_", "__dy_"), proof
-
-
-def _fish_keys(run: Run, variables: dict[str, str], ask: str) -> tuple[bytes, Callable[[], bytes]]:
-    variables |= {
-        "env": _prefix(run.env, quoting.fish),
-        "pagers": " ".join(pagers.silenced(run)),
-        "sourced": "yes" if fish.ends_early(variables["text"]) else "",
-    }
-    settings = [f"set -g __dy_{name} {quoting.fish(value)}" for name, value in variables.items()]
-    script = staging.compact_script("typed/run.fish")
-    main = f"__dy_{zlib.crc32(script.encode()):x}"
-
-    def line(command: str) -> bytes:
-        return f" eval (printf %b {_encode(*settings, command)} | string collect)\n".encode()
-
-    return (
-        line(f"if set -q {main}; eval ${main}; else; {ask}; end"),
-        lambda: line(f"set -g {main} {quoting.fish(script)}; eval ${main}"),
+    at_prompt, code = write(run, variables, receive, is_brief)
+    return Keys(
+        at_prompt, f"\x1b{mark}".encode(), lambda: "\n".join([*_escaped(code), "\n"]).encode()
     )
 
 
-def _prefix(env: Mapping[str, str], quote: Callable[[str], str]) -> str:
-    return "".join(f"{name}={quote(value)} " for name, value in env.items())
+def _posix_keys(
+    run: Run, variables: dict[str, str], receive: list[str], is_brief: bool
+) -> tuple[bytes, str]:
+    """The keys for the prompt, and the code that answers a request."""
+    exports = (f"__dy_export {name} {shlex.quote(value)}" for name, value in run.env.items())
+    variables["env"] = " && ".join(exports)
+    settings = "".join(f"__dy_{name}={shlex.quote(value)}\n" for name, value in variables.items())
+    history = staging.history_text(variables["text"])
+    is_same = history == variables["text"]
+    settings += f"__dy_history={'$__dy_text' if is_same else shlex.quote(history)}\n"
+    start = f'{settings}eval "$__dy_main"'
+    scripts, proof = _posix_scripts()
+    # Within an argument of eval, bash 3.2 would expand the braces in the code.
+    code = f'__dy_n=$({shlex.join(receive)}); eval "$__dy_n"'
+    if is_brief:
+        code = f"if command -v {proof} >/dev/null; then\n{start}\nelse {code}; fi"
+    words = _printf_words(f"{staging.compact_script('typed/head.sh')}\n{code}")
+    line = f' __dy_status=$?; __dy_n=$(printf %b {words}); eval "$__dy_n"\n'
+    return _HIDE_FROM_HISTORY + line.encode(), f"__dy_n=\n{scripts}\n{start}"
 
 
-def _encode(*lines: str) -> str:
-    """Arguments for `printf %b`, one a line, split between escapes."""
-    text = "\n".join(lines)
-    escaped = text.encode(errors="surrogateescape").decode("latin-1").translate(_ESCAPES)
-    return " \\\n".join(f"'{line}'" for line in _LINE.findall(escaped))
+@cache
+def _posix_scripts() -> tuple[str, str]:
+    """Code that leaves the scripts in a shell, and the function that proves that it has them.
+
+    Unlike a variable, a function is not exported to a shell that lacks the rest.
+    """
+    relay = shlex.quote(staging.compact_script("typed/relay.sh"))
+    parts = [*map(staging.compact_script, ("typed/run.sh", "typed/restart.sh"))]
+    code = "\n".join([*parts, f"__dy_relay={relay}"])
+    proof = f"__dy_{zlib.crc32(code.encode()):x}"
+    return f"{code}\n{proof}() {{ :; }}", proof
+
+
+def _fish_keys(
+    run: Run, variables: dict[str, str], receive: list[str], is_brief: bool
+) -> tuple[bytes, str]:
+    def assignments(values: dict[str, str]) -> str:
+        return "".join(
+            f"set -g __dy_{name} {quoting.fish(text)}\n" for name, text in values.items()
+        )
+
+    script, relay = map(staging.compact_script, ("typed/run.fish", "typed/relay.sh"))
+    main = f"{zlib.crc32((script + relay).encode()):x}"
+    variables["env"] = "".join(f"{name}={quoting.fish(value)} " for name, value in run.env.items())
+    start = f"{assignments(variables)}eval $__dy_{main}"
+    code = f"eval ({' '.join(map(quoting.fish, receive))} | string collect)"
+    if is_brief:
+        code = f"if set -q __dy_{main}\n{start}\nelse; {code}; end"
+    line = f" eval (printf %b {_printf_words(code)} | string collect)\n"
+    return line.encode(), assignments({main: script, "relay": relay}) + start
+
+
+def _printf_words(text: str) -> str:
+    """Arguments for `printf %b`, one a line."""
+    return " \\\n".join(f"'{line}'" for line in _escaped(text))
+
+
+def _escaped(text: str) -> list[str]:
+    """Lines for `printf %b`, split between escapes."""
+    return _LINE.findall(
+        text.encode(errors="surrogateescape").decode("latin-1").translate(_ESCAPES)
+    )

@@ -1,7 +1,9 @@
-# Keeps what is typed for a run, which has its env in it, out of the history. This heads every line.
-# shellcheck shell=sh disable=SC3044,SC3054
+# The start of every line that is typed for a run. It keeps the line out of the history, and stops
+# the shell from tracing or exporting the variables that follow.
+# shellcheck shell=sh disable=SC2034,SC3044,SC3054
 
-# It has held this code.
+__dy_flags=$-
+set +aevx
 __dy_n=
 if [ "${BASH_VERSION-}" ]; then
   # The line's own entry goes, before a prompt hook can write it to the file.
