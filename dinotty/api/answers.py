@@ -38,6 +38,7 @@ async def answer(call: Call, request: Answer, data: bytes) -> Typed:
     cursor = pane.history.cursor_after(running) if running else pane.history.cursor()
     if not (request.wait or request.until):
         await call.type(data, actor)
+        await pane.enter.pressed()
         return Typed(pane.id, cursor_text(pane, cursor))
 
     _check_may_read(call, running)
@@ -55,6 +56,7 @@ async def answer(call: Call, request: Answer, data: bytes) -> Typed:
     await call.type(data, actor)
     if request.run_key is not None:
         call.workspace.answers.add(actor, request.run_key, given, request.timeout / 1000)
+    await pane.enter.pressed()
     return await _wait(call, request, given, running, pattern)
 
 

@@ -10,6 +10,7 @@ from dinotty.protocol.blocks import InputKind
 from dinotty.terminal import ProgramStatus
 from dinotty_platform.inspection import UNKNOWN, Evidence, Reader, Unknown
 from dinotty_platform.inspection.evidence import CONCLUSIVE, INDIRECT
+from dinotty_platform.shells import shell_type
 
 # Seconds between looks, while someone waits: a process that blocks on a read sends no signal.
 LOOK_INTERVAL = 0.05
@@ -21,6 +22,7 @@ _DOUBTFUL_QUIET = 0.25
 _MENU_ROWS = 12
 # The evidence of a program that reports by itself that it is blocked.
 _SAID_SO = "program_status"
+_MASKING_SHELLS = frozenset({"fish", "pwsh", "powershell"})
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ class Prompts(Protocol):
     def keeps_reading(self, reader: Reader) -> bool:
         """Whether this is a REPL whose line editor stays on while its code runs."""
 
+    def command_text(self) -> str:
+        """The text of the innermost command in progress, or its end."""
+
     def has_line_since_input(self) -> bool:
         """Whether a whole line has been printed below the one that took the latest input."""
 
@@ -66,6 +71,8 @@ class InputWatch:
         self._read_since = self._read_seen = 0.0
         # The latest look's time and verdict, and when one last differed from a look just before.
         self._looked_at = self._changed_at = 0.0
+        # When the foreground job was last seen to be running.
+        self._worked_at = 0.0
         self._verdict: int | Unknown | None = None
 
     def wanted(self) -> Wanted | None:
@@ -100,7 +107,7 @@ class InputWatch:
             return True
         reader = tty.inspector.reader()
         reader = None if reader is UNKNOWN else reader
-        if reader and reader.kind == "secret":
+        if (reader and reader.kind == "secret") or self._masks_input(reader):
             return True
         # Behind a relay, any question may be asked with the echo off.
         unseen = reader and reader.evidence == Evidence.RELAY and not tty.terminal.alternate
@@ -134,7 +141,11 @@ class InputWatch:
             silence = min(silence, now - self._changed_at)
         if reader is UNKNOWN or reader.evidence not in CONCLUSIVE or self._always_reads(reader):
             self._read_seen = 0.0
-            is_quiet = silence >= _DOUBTFUL_QUIET
+            # A program may take keys while its workers are busy. A question stands even so.
+            is_asking = self.is_full_screen() or prompts.is_question(self._line())
+            if not is_asking and tty.inspector.is_working():
+                self._worked_at = now
+            is_quiet = min(silence, now - self._worked_at) >= _DOUBTFUL_QUIET
             return self._guessed(None if reader is UNKNOWN else reader) if is_quiet else None
         # A background job may write without pause while the command waits.
         if now - self._read_seen > _DOUBTFUL_QUIET or self._read_seen < tty.last_input:
@@ -183,16 +194,19 @@ class InputWatch:
         # Earlier prompts of such a REPL look like a menu, and its line editor is always on.
         if reader and self._always_reads(reader):
             return False
-        return self._shows_menu() or (reader is not None and self._has_drawn_a_widget(reader))
+        return prompts.is_menu(self._last_rows()) or bool(
+            reader and self._has_drawn_a_widget(reader)
+        )
 
     def _has_drawn_a_widget(self, reader: Reader) -> bool:
         """Whether a program that takes single keys has set the terminal up to ask something.
 
-        A menu hides the cursor, and a text field asks for pastes to be bracketed. A server that
-        only listens for shortcuts does neither, and a spinner is never silent.
+        A text field asks for pastes to be bracketed, and a menu hides the cursor. So does a test
+        runner at work, but it says nothing of keys until it is done.
         """
         terminal = self._tty.terminal
-        is_set_up = terminal.bracketed_paste or not terminal.cursor_visible
+        is_menu = not terminal.cursor_visible and prompts.offers_keys(self._last_rows())
+        is_set_up = terminal.bracketed_paste or is_menu
         return is_set_up and reader.evidence != Evidence.RELAY
 
     def is_full_screen(self) -> bool:
@@ -200,15 +214,25 @@ class InputWatch:
         terminal = self._tty.terminal
         return terminal.alternate or terminal.encode_keys(["Up"]).startswith(b"\x1bO")
 
-    def _shows_menu(self) -> bool:
+    def _last_rows(self) -> list[str]:
         terminal = self._tty.terminal
         end = terminal.cursor()[0] + 1
-        return prompts.is_menu(terminal.screen()[max(end - _MENU_ROWS, 0) : end])
+        return terminal.screen()[max(end - _MENU_ROWS, 0) : end]
+
+    def _masks_input(self, reader: Reader | None) -> bool:
+        """Only the command's text tells these shells' request for a secret from one for a key."""
+        program = reader.program if reader else self._tty.inspector.foreground()
+        if program is None or shell_type(program.name) not in _MASKING_SHELLS:
+            return False
+        command = f"{self._prompts.command_text()}\n{' '.join(program.argv)}"
+        return prompts.reads_masked(command, self._line()) and not self._prompts.shows_prompt()
 
     def _kind(self, reader: Reader | None) -> InputKind:
         modes = reader.kind if reader and reader.evidence != Evidence.RELAY else None
         if modes in ("line", "secret"):
             return modes
+        if self._masks_input(reader):
+            return "secret"
         # Some programs ask for a password key by key, to show a star for each.
         line = self._line()
         if prompts.names_secret(line) and prompts.asks(line) and not self._tty.terminal.alternate:

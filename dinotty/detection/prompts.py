@@ -32,7 +32,14 @@ _REQUEST = re.compile(
           | (?:enter|type) \s \S+ \s to \s | (?:press|hit) \s \W? (?:any\skey|enter|return) \b )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MENU = re.compile(r"^[ │]*[?❯›◆●◉>] \S", re.MULTILINE)
+_POINTER = re.compile(r"[ │]*[❯›●◉>] (?=\S)")
+# A choice that the pointer is not at.
+_CHOICE = re.compile(r"[ │]*(?:[○◯◻☐] |  )(?=\S)")
+_MENU_TITLE = re.compile(r"[ │]*[?◆] \S")
+_KEY_HINT = re.compile(r"(?i)[↑↓]|\b(?:press|arrows?|enter|select|choose|pick)\b")
+_READ = re.compile(r"(?i)\bread(?:-host)?\b[^;|&\n]*")
+# The options with which fish and PowerShell draw a mask in the place of what is typed.
+_MASK_OPTION = re.compile(r" (?:-[a-zA-Z]{0,3}s[a-zA-Z]{0,3}\b|--silent|(?i:-As|-Mask))")
 _SECRET = re.compile(
     r"""pass\s?(?:word|phrase|code|wort) | \b(?:pin|secret|token|otp|2fa|api.key|kennwort|senha)\b
       | verification\scode | mot\sde\spasse | contraseña | пароль
@@ -67,8 +74,25 @@ def is_request(line: str) -> bool:
 
 
 def is_menu(lines: Sequence[str]) -> bool:
-    """Whether the lines have the pointer of a list to choose from."""
-    return bool(_MENU.search("\n".join(lines)))
+    """Whether the lines have a list to choose from. A test runner's list has pointers too."""
+    for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        pointer = _POINTER.match(line)
+        choices = filter(None, map(_CHOICE.match, (above, below)))
+        if _MENU_TITLE.match(line) or (pointer and any(c.end() == pointer.end() for c in choices)):
+            return True
+    return False
+
+
+def offers_keys(lines: Sequence[str]) -> bool:
+    """Whether the lines say which keys to press."""
+    return any(map(_KEY_HINT.search, lines))
+
+
+def reads_masked(command: str, line: str) -> bool:
+    """Whether fish or PowerShell, running this command, may be asking for a secret on this line."""
+    reads, question = _READ.findall(command), line.strip(" :")
+    quoting = [each for each in reads if question and question in each]
+    return any(map(_MASK_OPTION.search, quoting or reads))
 
 
 def names_secret(line: str) -> bool:

@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from dinotty.detection import prompts
 from dinotty.detection.tty import Tty
-from dinotty_platform.inspection import UNKNOWN
+from dinotty_platform.inspection import UNKNOWN, Evidence
 from dinotty_platform.inspection.evidence import INDIRECT
 
 
@@ -17,7 +17,8 @@ class ShellActivity(Enum):
     UNKNOWN = auto()  # The system cannot tell.
 
 
-def shell_activity(tty: Tty, pid: int) -> ShellActivity:
+def shell_activity(tty: Tty, pid: int, started_pid: int) -> ShellActivity:
+    """`started_pid` is that of the pane's program, which may wrap the shell."""
     if tty.terminal.busy:
         return ShellActivity.UNSEEN
     reader = tty.inspector.reader()
@@ -28,6 +29,9 @@ def shell_activity(tty: Tty, pid: int) -> ShellActivity:
         # Here the foreground program is a guess, which a background job can spoil.
         program = tty.inspector.foreground() if tty.terminal.alternate else None
         return ShellActivity.YIELDING if program and program.pid != pid else ShellActivity.UNKNOWN
+    # Such as `docker exec`, which reads the keyboard whatever the shell behind it does.
+    if reader.evidence == Evidence.RELAY and reader.program.pid == started_pid:
+        return ShellActivity.UNKNOWN
     if reader.program.pid != pid:
         return ShellActivity.YIELDING
     if reader.evidence in INDIRECT:

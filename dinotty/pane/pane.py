@@ -14,15 +14,17 @@ from dinotty.detection.prompts import MAX_PROMPT
 from dinotty.detection.shell_activity import shell_activity
 from dinotty.detection.tty import Tty
 from dinotty.errors import Busy, DinottyError, LimitReached
-from dinotty.history.blocks import Actor, Block
+from dinotty.history.blocks import PERSON, Actor, Block
 from dinotty.history.segments import Cursor, History
 from dinotty.masking import StreamMask
 from dinotty.pane.checkpoints import Checkpoints
 from dinotty.pane.events import Event, Events
 from dinotty.pane.flow import Flow
+from dinotty.pane.folders import local_folder
 from dinotty.pane.machine import contexts, effects, events, step
 from dinotty.pane.machine.keys import may_hold
-from dinotty.pane.machine.state import Phase, State
+from dinotty.pane.machine.state import Command, Phase, State
+from dinotty.pane.paced_enter import PAUSE, PacedEnter
 from dinotty.pane.prompt_watch import PromptWatch
 from dinotty.pane.recorder import Recorder
 from dinotty.pane.runner import OwnRunner, Runner
@@ -32,6 +34,7 @@ from dinotty.protocol.runs import Context
 from dinotty.signal import Signal
 from dinotty.terminal import Bell, Cwd, Mark, Notice, Reply, StatusChanged, Terminal, Title
 from dinotty_platform.holder.held import HeldPty
+from dinotty_platform.inspection.jobs import wrapped_process
 from dinotty_platform.pty.base import HOST_CONSUMES_REPLIES
 from dinotty_platform.shells import shell_type
 from dinotty_platform.shells.base import ShellState
@@ -83,6 +86,7 @@ class Pane:
         self.recorder = Recorder(self.terminal, self.history)
         self.prompts = PromptWatch(self, self._take_output)
         self.input_watch = InputWatch(self.tty, self.prompts)
+        self.enter = PacedEnter(self.tty)
         # Held by the run whose turn it is. Unlike a Lock, it counts as locked while any run waits.
         self.run_lock = asyncio.Semaphore()
         # They keep the order of input that waits for the first prompt, and for a run to begin.
@@ -97,6 +101,7 @@ class Pane:
         self._bus = bus
         self._timer: asyncio.TimerHandle | None = None
         self._line_was_ended = True
+        self._has_found_shell = False
         # It takes no more events, and records no checkpoint.
         self.is_frozen = False
         self._viewers: set[Callable[[bytes], None]] = set()
@@ -107,16 +112,13 @@ class Pane:
 
     @property
     def cwd(self) -> str | None:
-        reported = self.state.local_cwd
-        return reported if reported or self.exited else self.tty.inspector.working_folder()
+        return self.state.local_cwd if self.exited else local_folder(self.state, self.tty.inspector)
 
     @property
     def innermost_cwd(self) -> str | None:
         """The folder of the shell that takes the next run, which may be on another machine."""
-        for shell in reversed(self.state.shells):
-            if shell.cwd:
-                return shell.cwd
-        return self.cwd
+        shell = next((each for each in reversed(self.state.shells) if each.cwd), None)
+        return shell.cwd if shell and shell.prompt and not shell.prompt.is_local else self.cwd
 
     @property
     def context(self) -> Context:
@@ -162,6 +164,7 @@ class Pane:
 
     def connect(self, pty: HeldPty, runner: OwnRunner | None) -> None:
         self.pty, self.tty.inspector, self.own_runner = pty, pty.inspector, runner
+        self._has_found_shell = False
 
     def carry_on(self, unseen: bytes) -> None:
         """Go on from the state that an earlier daemon left, with the output since."""
@@ -178,6 +181,7 @@ class Pane:
 
     def freeze(self) -> None:
         """Take in all output that has been read, and then never act again."""
+        self.enter.press_now()
         self.flow.catch_up()
         self.checkpoints.record()
         self.is_frozen = True
@@ -190,6 +194,8 @@ class Pane:
     def dispatch(self, event: events.Event) -> None:
         if self.is_frozen:
             return
+        if not self._has_found_shell and isinstance(event, events.MarkSeen | events.PromptSeen):
+            self._find_shell()
         earlier = self.state
         self.state, asked = step(earlier, event)
         if self.state is earlier and not asked:
@@ -202,10 +208,35 @@ class Pane:
         self.announce()
 
     def type(self, data: bytes, actor: Actor) -> None:
-        """Give input as from a keyboard."""
+        """Give input as from a keyboard. A script's last Enter may follow later: see `enter`."""
+        self.enter.press_now()
         if self.exited or not data:
             self.write(data)
-            return
+        elif actor != PERSON and self._could_pass_for_paste(data):
+            command = self.state.command
+            if text := data.removesuffix(b"\r"):
+                self._type(text, actor)
+            self.enter.hold(lambda: self._press_enter(command, actor))
+        else:
+            self._type(data, actor)
+
+    def _could_pass_for_paste(self, data: bytes) -> bool:
+        """Whether these keys end in an Enter that follows text fast, in a program but a shell."""
+        state, is_fresh = self.state, time.monotonic() - self.last_typed < PAUSE
+        follows_text = len(data) > 1 or (is_fresh and not state.keyboard.ended_with_enter)
+        if not (data.endswith(b"\r") and follows_text and state.is_unmarked):
+            return False
+        prompt = self.prompts.prompt_for_run(patient=False)
+        return not (prompt and prompt.dialect) and self.tty.inspector.may_read_keys()
+
+    def _press_enter(self, command: Command | None, actor: Actor) -> None:
+        """Not for another command, which may have begun since the text was typed."""
+        now, typed_at = self.state.command, self.last_typed
+        if not self.exited and (now is None or (command and now.number <= command.number)):
+            self._type(b"\r", actor)
+            self.last_typed = typed_at
+
+    def _type(self, data: bytes, actor: Actor) -> None:
         at_prompt, line = False, ""
         if self.state.is_unmarked and not self.terminal.alternate:
             is_new_line = not self.state.dialogue.draft.text
@@ -344,6 +375,13 @@ class Pane:
         for runner in filter(None, (self.own_runner, self.inner_runner)):
             runner.on_keys(keys)
 
+    def _find_shell(self) -> None:
+        """The shell has shown a first sign of life, so its process exists."""
+        self._has_found_shell, state = True, self.state
+        if state.is_shell and state.pid == self.pty.pid and not state.has_prompted:
+            pid = wrapped_process(state.pid, lambda name: shell_type(name) == state.program)
+            self.dispatch(events.ShellFound(pid))
+
     def _in_present_mode(self, keys: bytes) -> bytes:
         """Arrows, Home and End have two encodings, and a line editor may know only one of them."""
         prefix = self.terminal.encode_keys(["Up"]).removesuffix(b"A")
@@ -356,7 +394,7 @@ class Pane:
             self._timer = asyncio.get_running_loop().call_later(delay, self._on_timer)
 
     def _on_timer(self) -> None:
-        activity = shell_activity(self.tty, self.state.pid)
+        activity = shell_activity(self.tty, self.state.pid, self.pty.pid)
         silence = time.monotonic() - self.tty.last_output
         self.dispatch(events.TimerFired(activity, silence, self._line_was_ended))
 

@@ -76,6 +76,13 @@ class PromptWatch:
     def shows_prompt(self) -> bool:
         return self._find(patient=False) is not None
 
+    def command_text(self) -> str:
+        state = self._pane.state
+        is_typed_inside = len(state.shells) > 1 and not state.shells[-1].command
+        return (
+            state.command.text if state.command and not is_typed_inside else state.dialogue.command
+        )
+
     def has_line_since_input(self) -> bool:
         then, now = self._pane.input_cursor, self._pane.history.cursor()
         if now.segment != then.segment:

@@ -91,6 +91,7 @@ def _refusal(cause: str, reason: Reason | None = None) -> Busy:
 async def _free_runner(pane: Pane, request: RunRequest) -> Runner:
     unasked = time.monotonic()
     while True:
+        await pane.enter.pressed()
         if pane.exited:
             raise _refusal("the pane's program has exited, or the pane was closed")
         if pause := _typing_pause(pane):

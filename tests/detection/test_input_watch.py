@@ -111,3 +111,18 @@ def test_a_secret_is_recorded_nowhere(module_daemon, pane, command, route, field
     assert daemon.call("audit.list")["entries"][0]["details"]["withheld"]
     blocks = daemon.ok("GET", f"/api/sessions/{pane}/blocks")
     assert SECRET not in str([audit, heard, blocks, daemon.screen(pane), daemon.log])
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("shell", "command"),
+    [
+        ("fish", "read -P 'Who goes there ' name; read -s word"),
+        ("pwsh", "$name = Read-Host 'Who goes there'; $word = Read-Host 'Speak' -AsSecureString"),
+    ],
+)
+def test_a_shell_that_draws_a_mask_asks_for_a_secret(open_shell, shell, command):
+    pane = open_shell(shell)
+    assert pane.call("pane.run", command=command, returnOnInput=True)["input"]["kind"] != "secret"
+    asked = pane.call("pane.type", text="Ada", keys=["Enter"], wait=True)
+    assert asked["input"]["kind"] == "secret"

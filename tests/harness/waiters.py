@@ -57,6 +57,15 @@ WAITERS = {
         "keys",
         r"Name\? ",
     ),
+    "menu-with-a-timer": Waiter(
+        "node",
+        node(
+            "process.stdin.setRawMode(true).resume(); setInterval(() => 0, 1000); "
+            "console.log('\\x1b[?25l❯ apple\\n  pear')"
+        ),
+        "keys",
+        "",
+    ),
     "perl": Waiter("perl", "perl -e '<STDIN>'", "line", ""),
     "sqlite": Waiter("sqlite3", "sqlite3", "line|keys", "sqlite> "),
     "ed": Waiter("ed", "ed -p '*'", "line", r"\*"),
@@ -162,6 +171,21 @@ LOOK_ALIKES = {
             f"require('http').createServer().listen(0, '127.0.0.1'); "
             "process.stdin.setRawMode(true).resume(); "
             f"console.log('press h + enter to show help'); {_EXIT}"
+        ),
+    ),
+    "test-runner": (
+        "node",
+        node(
+            "process.stdin.setRawMode(true).resume(); "
+            "console.log('\\x1b[?25l DEV\\n\\n ❯ a.test.js 0/1\\n ❯ b.test.js 0/2\\n\\n Tests 0 passed');"
+            + _EXIT
+        ),
+    ),
+    "busy-worker-under-a-key-hint": (
+        "node",
+        node(
+            "process.stdin.setRawMode(true).resume(); console.log('\\x1b[?25lpress q to quit'); "
+            f"new (require('worker_threads').Worker)('for (;;);', {{eval: true}}); {_EXIT}"
         ),
     ),
     "node-progress": (

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from tests.harness.daemon import RpcError, until
+from tests.harness.guests import Seat
 from tests.harness.programs import need
 from tests.harness.systems import linux_only, posix_only
 from tests.harness.waiters import PYTHON
@@ -61,6 +62,52 @@ def test_a_run_that_was_queued_for_a_session_is_refused_when_it_drops(sit, tmp_p
             control.result(queued)
     assert seat.result("echo here") == (0, "here\n")
     assert not (tmp_path / "landed").exists()
+
+
+def test_a_session_that_an_answer_opened_is_named_and_then_missed(sit, sshd, tmp_path):
+    seat = sit("pane bash")
+    unknown_host = f"ssh -o UserKnownHostsFile={tmp_path}/hosts -F {sshd.config} far"
+    assert "yes/no" in seat.enter(unknown_host)["input"]["prompt"]
+    reply = attempt(seat, "keys", text="yes", keys=["Enter"], wait=True, timeout=45_000).body
+    assert reply["context"] == {"kind": "remote", "program": "ssh"}
+    kill_child(seat)
+    until(lambda: seat.daemon.call("pane.get", {"pane": seat.pane})["running"] is None)
+    assert attempt(seat, "run", command="touch landed").status == 409
+    assert not (tmp_path / "landed").exists()
+
+
+def test_a_run_is_refused_once_in_a_repl_that_a_person_has_started_since(sit):
+    seat = sit("pane bash")
+    seat.run("true")
+    seat.daemon.call("pane.input", {"pane": seat.pane, "data": f"{PYTHON} -q\r", "byHand": True})
+    refused = attempt(seat, "run", command="1", timeout=45_000)
+    assert (refused.status, "someone else" in refused.body["error"]) == (409, True)
+    assert seat.run("6 * 7")["stdout"] == "42\n"
+
+
+@pytest.mark.parametrize("place", ["pane bash", "nested dash"])
+def test_the_folder_follows_a_command_that_is_still_running(sit, place, tmp_path):
+    seat = sit(place)
+    (tmp_path / "project").mkdir()
+    seat.run("true")
+    assert seat.run("cd project && echo up && cat", until="up")["cwd"] == str(tmp_path / "project")
+    assert seat.daemon.call("pane.get", {"pane": seat.pane})["cwd"] == str(tmp_path / "project")
+
+
+@linux_only
+def test_a_shell_inside_a_sandbox_is_still_the_panes_own(module_daemon, tmp_path):
+    wrapper = tmp_path / "bash"
+    sandbox = f"{need('bwrap')} --dev-bind / / --unshare-pid --proc /proc"
+    wrapper.write_text(f'#!/bin/sh\nexec {sandbox} {need("bash")} "$@"\n')
+    wrapper.chmod(0o755)
+    seat = Seat(module_daemon, module_daemon.open_pane(wrapper))
+    asked = seat.enter("cd /usr; read -p 'Name: ' name")
+    assert asked["cwd"] == "/usr"
+    seat.type("Ada\r")
+    seat.finish(asked)
+    reply = seat.run("echo $name")
+    assert (reply["stdout"], reply["context"]) == ("Ada\n", OWN)
+    seat.close()
 
 
 def test_a_repl_that_exits_gives_its_status_and_says_that_it_has_ended(sit):

@@ -57,6 +57,23 @@ def test_keys_typed_before_a_password_is_asked_for_are_not_the_password(open_she
     shell.daemon.until_on_screen(shell.pane, "echo do not rm keepme")
 
 
+def test_home_and_end_typed_during_a_run_move_within_the_line(open_shell):
+    # As most set-ups of zsh do, it binds them only as they are sent in application mode.
+    rc = (
+        "bindkey -e; bindkey '\\eOH' beginning-of-line '\\eOF' end-of-line\n"
+        "zle-line-init() { echoti smkx }; zle-line-finish() { echoti rmkx }\n"
+        "zle -N zle-line-init; zle -N zle-line-finish"
+    )
+    shell = open_shell("zsh", rc=rc)
+    half_type(shell, "cho one")
+    block = start(shell, WAIT)
+    for keys in ("\x1b[H", "e", "\x1b[F", " two\r"):
+        by_hand(shell, keys)
+    shell.write("go", "")
+    assert shell.result(block) == (0, "started\n")
+    shell.daemon.until_on_screen(shell.pane, "\none two")
+
+
 def test_ctrl_c_gets_through_to_the_run(open_shell):
     shell = open_shell("bash")
     half_type(shell)

@@ -40,6 +40,7 @@ async def _write(call: Call, text: str, actor: Actor) -> None:
 async def write_input(call: Call, request: Input) -> Done:
     """Write raw input to a pane, without waiting for its first prompt."""
     await _write(call, request.data, actor_of(call.principal, by_hand=request.by_hand))
+    call.pane.enter.press_now()
     return Done()
 
 
@@ -56,6 +57,7 @@ async def send(call: Call, request: Send) -> Sent:
     # Enter is a carriage return: PowerShell and cmd take a line feed for another key.
     line = _LINE_END.sub("\r", request.command) + "\r"
     await _write(call, line, actor_of(call.principal))
+    await call.pane.enter.pressed()
     return Sent(pane_id=call.pane.id)
 
 

@@ -55,5 +55,13 @@ class Inspector(ABC):
         """How many bytes the program is asking for, if it can be seen to be blocked in a read."""
 
     @abstractmethod
-    def working_folder(self) -> str | None:
-        """The working directory of the program that the terminal was started with."""
+    def working_folder(self, pid: int = 0) -> str | None:
+        """The working directory of a process: by default, the one that the terminal started."""
+
+    def may_read_keys(self) -> bool:
+        """False if the terminal is known to hand its input over in whole lines."""
+        return True
+
+    def is_working(self) -> bool:
+        """Whether a process of the foreground job is seen to be running, and not asleep."""
+        return False

@@ -1,7 +1,8 @@
-"""Finds the processes that closing a terminal would end, besides its own program."""
+"""Tells a terminal's own shell from its jobs, which closing the terminal would end too."""
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -11,11 +12,32 @@ from dinotty_platform.inspection.process_table import CONSOLE_HOSTS, describe
 from dinotty_platform.inspection.scans import descendants
 
 
-def jobs_of(pid: int) -> list[Program]:
-    """Those in the foreground and the background, and stopped ones. `pid` is the terminal's."""
+def jobs_of(pid: int, shell: int | None = None) -> list[Program]:
+    """Those in the foreground and the background, and stopped ones. `pid` is the terminal's.
+
+    Where that process only wraps the pane's `shell`, neither the shell nor its wrappers are jobs.
+    """
+    jobs, own = _started_by(pid), {shell}
+    if shell and shell != pid:
+        with suppress(psutil.Error, OSError):
+            own |= {parent.pid for parent in psutil.Process(shell).parents()}
     # One that cannot be looked at still counts.
-    programs = (describe(job) or Program(job, "", (f"process {job}",)) for job in _started_by(pid))
+    programs = (
+        describe(job) or Program(job, "", (f"process {job}",)) for job in jobs if job not in own
+    )
     return [program for program in programs if program.name.lower() not in CONSOLE_HOSTS]
+
+
+def wrapped_process(pid: int, is_named: Callable[[str], bool]) -> int:
+    """The oldest process with such a name, of `pid` and those that it has started, or else `pid`.
+
+    A sandbox or sudo stands between a terminal and its shell in this way.
+    """
+
+    def matches(each: int) -> bool:
+        return bool((program := describe(each)) and is_named(program.name))
+
+    return pid if matches(pid) else next(filter(matches, descendants(pid)), pid)
 
 
 def _started_by(leader: int) -> list[int]:

@@ -61,6 +61,16 @@ class LinuxInspector(Inspector):
     def hides_input(self) -> bool:
         return input_kind(self._master()) == "secret"
 
+    def may_read_keys(self) -> bool:
+        return input_kind(self._master()) == "keys"
+
+    def is_working(self) -> bool:
+        for pid in members(foreground_group(self._master()))[:MAX_PROCESSES]:
+            with suppress(OSError):
+                if any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid)):
+                    return True
+        return False
+
     def read_size(self, program: Program) -> int | None:
         try:
             wait = wait_of(Path(f"/proc/{program.pid}"))
@@ -68,8 +78,8 @@ class LinuxInspector(Inspector):
             return None
         return wait.size if wait else None
 
-    def working_folder(self) -> str | None:
-        link = f"/proc/{self._pid}/cwd"
+    def working_folder(self, pid: int = 0) -> str | None:
+        link = f"/proc/{pid or self._pid}/cwd"
         try:
             return os.readlink(link) if os.stat(link).st_nlink else None
         except OSError:
@@ -115,9 +125,13 @@ def _readers(slave: int, terminal: int, group: int) -> Iterator[Reader]:
             yield Reader(program, kind, evidence)
 
 
-def _inspect(pid: int, terminal: int) -> Evidence | None:
+def _threads(pid: int) -> list[Path]:
     tasks = Path(f"/proc/{pid}/task")
-    threads = [tasks / name for name in os.listdir(tasks)[:MAX_THREADS]]
+    return [tasks / name for name in os.listdir(tasks)[:MAX_THREADS]]
+
+
+def _inspect(pid: int, terminal: int) -> Evidence | None:
+    threads = _threads(pid)
     for thread in threads:
         with suppress(FileNotFoundError, ProcessLookupError):
             wait = wait_of(thread)

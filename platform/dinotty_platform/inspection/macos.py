@@ -63,6 +63,13 @@ class MacInspector(ProcessTableInspector):
     def hides_input(self) -> bool:
         return input_kind(self._master()) == "secret"
 
+    def may_read_keys(self) -> bool:
+        return input_kind(self._master()) == "keys"
+
+    def is_working(self) -> bool:
+        states = (libproc.state_of(program.pid) for program in self._foreground_job())
+        return any(state and state.is_running for state in states)
+
     def _look(self) -> Reader | Unknown | None:
         kind, job = input_kind(self._master()), self._foreground_job()
         if not job:

@@ -28,8 +28,8 @@ class ProcessTableInspector(Inspector):
     def read_size(self, program: Program) -> int | None:
         return None
 
-    def working_folder(self) -> str | None:
+    def working_folder(self, pid: int = 0) -> str | None:
         try:
-            return psutil.Process(self._pid).cwd() or None
+            return psutil.Process(pid or self._pid).cwd() or None
         except (psutil.Error, OSError):
             return None
