@@ -222,6 +222,13 @@ def test_what_a_command_leaves_unread_starts_nothing(agent, pane, tmp_path, comm
     assert nothing_was_made(agent.daemon, pane, tmp_path)
 
 
+def test_an_allowed_editor_is_driven_freely(agent, pane, tmp_path):
+    agent.allowed(agent.run(pane, f"{need('vim')} -u NONE -i NONE note", return_on_input=True))
+    ok(agent.keys(pane, "ione\rtwo", keys=["Escape"], wait=True))
+    assert ok(agent.keys(pane, ":wq", keys=["Enter"], wait=True))["exit_code"] == 0
+    assert (tmp_path / "note").read_text() == "one\ntwo\n"
+
+
 def test_answering_the_persons_command_asks(agent, pane):
     agent.daemon.run(pane, "read -p 'Delete all? ' a", return_on_input=True)
     request = agent.unanswered(agent.keys(pane, "y\r", timeout=BRIEF))
@@ -247,11 +254,10 @@ def test_a_call_from_inside_an_allowed_command_asks_too(agent, pane):
 
 def test_everything_in_a_repl_asks(agent, pane):
     agent.allowed(agent.run(pane, f"PYTHON_BASIC_REPL=1 {sys.executable} -q"))
-    for call in agent.run, agent.send:
-        request = agent.unanswered(call(pane, "echo", timeout=2000))
-        assert (
-            details(request).get("Run in", details(request).get("Type into")).startswith("python")
-        )
+    for method, label in (agent.run, "Run in"), (agent.send, "Type into"):
+        call = method(pane, "echo")
+        assert details(agent.answer(allow=False))[label].startswith("python")
+        assert call.result().status == 403
     assert agent.allowed(agent.run(pane, "6 * 7"))["stdout"] == "42\n"
 
 

@@ -52,7 +52,10 @@ def is_answer(pane: Pane, actor: Actor) -> bool:
     # Where reads cannot be seen, a question with half an answer after it no longer looks like one.
     is_mid_line = command.took_keys and not pane.state.keyboard.ended_with_enter
     return pane.input_wanted() is not None or (
-        is_mid_line and pane.tty.silence >= _QUIET and pane.input_watch.takes_keys() is not False
+        is_mid_line
+        and pane.tty.silence >= _QUIET
+        and bool(pane.terminal.cursor_line())
+        and pane.input_watch.takes_keys() is not False
     )
 
 

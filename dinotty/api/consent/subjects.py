@@ -10,6 +10,7 @@ from dinotty.access.requests import Intent, Subject, digest_of
 from dinotty.api.declaration import Call
 from dinotty.masking import mask_text
 from dinotty.pane.pane import Pane
+from dinotty.pane.startup import Startup
 from dinotty.protocol.runs import Command, Stream
 from dinotty.protocol.tabs import NewPane, SplitPane
 from dinotty_platform import shell_words
@@ -65,16 +66,16 @@ def of_secret_answer(call: Call, name: str) -> Intent:
 def of_new_pane(call: Call, request: NewPane) -> Intent:
     env, beside = request.env or {}, call.pane if isinstance(request, SplitPane) else None
     words = request.argv or ([] if request.shell is None else [request.shell])
-    base = (beside and beside.cwd) or os.path.expanduser("~")
-    profile = getattr(request, "profile", None) or call.principal.profile
+    profile = request.profile or call.principal.profile or (beside and beside.profile)
+    near = beside.cwd if beside and beside.profile == profile else None
     subject = _subject(
         call,
         kind="pane",
         command=shell_words.join(words, "bash") or "(a shell)",
         pane_id=beside and beside.id,
-        cwd=_joined(base, request.cwd or ".", is_local=True),
+        cwd=call.workspace.known_profiles.folder(Startup(cwd=request.cwd, profile=profile), near),
         host=socket.gethostname(),
-        profile=profile or (beside and call.workspace.profiles.get(beside.id)),
+        profile=profile,
         env=tuple(sorted(env)),
         digest=digest_of([env, request.argv, request.shell]),
     )
@@ -97,7 +98,7 @@ def _place(call: Call, pane: Pane) -> dict[str, Any]:
         "pane_id": pane.id,
         "cwd": pane.innermost_cwd if is_local else shell.cwd,
         "host": socket.gethostname() if is_local else mask_text(way_there or pane.context.program),
-        "profile": call.workspace.profiles.get(pane.id),
+        "profile": pane.profile,
         "program": pane.context.program,
         "instance": str(shell.number),
     }

@@ -1,6 +1,7 @@
 """Words a request for the person, so that every interface shows the same, and hides nothing."""
 
 import re
+from functools import lru_cache
 
 from dinotty.access import allow_list
 from dinotty.access.principal import Principal
@@ -21,6 +22,8 @@ _PADDING = re.compile(r"[ \t]{80,}|\n(?:[ \t]{0,79}\n){3,}")
 _ACTIONS = {"run": "Run in", "input": "Type into", "pane": "Open a pane"}
 
 
+# Every listing words each request again, and a command may have a million characters.
+@lru_cache(maxsize=256)
 def visible(text: str) -> str:
     """The text with control, format and blank characters spelt out, and long gaps counted."""
     return _PADDING.sub(_counted, _UNUSUAL.sub(_spelt_out, text))

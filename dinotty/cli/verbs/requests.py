@@ -16,12 +16,10 @@ def list_requests(cli: Invocation) -> None:
         rows += [("--always adds", entry) for entry in request["entries"]]
         output.lines([output.short(request["id"])])
         # Each line of a text is indented, so that it cannot pass for a detail or another request.
-        output.table(
-            [
-                ["", "" if number else label, line]
-                for label, text in rows
-                for number, line in enumerate(text.split("\n"))
-            ]
+        output.lines(
+            f"  {'' if number else label:<15}{line}"
+            for label, text in rows
+            for number, line in enumerate(text.split("\n"))
         )
 
 
