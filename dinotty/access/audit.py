@@ -1,7 +1,8 @@
 """The audit log: what each token typed, created or closed, and how that ended.
 
 An entry is a line of JSON, written before the act. What is learnt later, such as the outcome, is a
-further line whose `amends` is the entry's `id`.
+further line whose `amends` is the entry's `id`. A run's entry has `queued`, and gets its `block_id`
+before the shell gets the command, so one that never got it has never run.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -21,7 +22,7 @@ from dinotty.access.changes import Changes
 from dinotty.access.principal import Principal
 from dinotty.errors import DinottyError
 from dinotty.masking import mask_json
-from dinotty.protocol.audit import AuditEntry
+from dinotty.protocol.audit import AuditEntry, AuditOutcome
 
 FORMAT_VERSION = 2
 # Bytes. The middle of a longer line's longest values is left out.
@@ -33,7 +34,11 @@ _DISTURBING = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # The fields that an amendment repeats, for those who read the file itself.
 _HEADING = ("token_id", "token_name", "action", "pane_id")
 
+# The methods that send keys. What comes of those is known only if a shell marks it as a command.
+_TYPING = ("pane.input", "pane.send", "pane.type", "pane.mouse")
+
 Fields = dict[str, Any]
+T = TypeVar("T")
 
 
 class LoggedEntry(NamedTuple):
@@ -64,7 +69,9 @@ class AuditLog:
         return LoggedEntry(self._last_id, {name: entry.get(name) for name in _HEADING})
 
     def amend(self, entry: LoggedEntry, **fields: Any) -> None:
-        if "outcome" in fields:
+        if fields.get("outcome") == "pending":
+            self._pending.add(entry.id)
+        elif "outcome" in fields:
             self._pending.discard(entry.id)
         self._write({"amends": entry.id}, entry.heading | fields)
 
@@ -74,18 +81,23 @@ class AuditLog:
         return LoggedEntry(entry.id, {name: getattr(entry, name) for name in _HEADING})
 
     async def find(
-        self, matches: Callable[[AuditEntry], bool], limit: int, since: datetime | None = None
+        self, matches: Callable[[AuditEntry], bool], limit: int, since: int | None = None
     ) -> list[AuditEntry]:
-        """Newest first. Entries from before `since` need not be read."""
-        lowest = since.timestamp() * 1e6 if since else 0
+        """Newest first. Those before `since`, in milliseconds since 1970, need not be read."""
+        # The clock is read for an entry's id just before it is read for its time.
+        lowest = (since - 1000) * 1000 if since else 0
 
-        def read(pending: set[int]) -> list[AuditEntry]:
-            recent = itertools.takewhile(lambda entry: entry.id >= lowest, self._entries(pending))
+        def choose(entries: Iterator[AuditEntry]) -> list[AuditEntry]:
+            recent = itertools.takewhile(lambda entry: entry.id >= lowest, entries)
             return list(itertools.islice(filter(matches, recent), limit))
 
+        return await self.read(choose)
+
+    async def read(self, consume: Callable[[Iterator[AuditEntry]], T]) -> T:
+        """Give all entries, newest first, to a function that runs in a worker thread."""
         try:
             async with self._file.reading:
-                return await asyncio.to_thread(read, set(self._pending))
+                return await asyncio.to_thread(consume, self._entries(set(self._pending)))
         except OSError as error:
             raise DinottyError(f"cannot read the audit log {self.path}: {error.strerror}") from None
 
@@ -117,11 +129,31 @@ class AuditLog:
                 if "id" not in fields:  # Format 1 has none.
                     milliseconds = round(datetime.fromisoformat(fields["time"]).timestamp() * 1000)
                     fields["id"] = min(milliseconds * 1000 + 999, later_id - 1)
-                elif fields["id"] in pending or 0 < newest_known < fields["id"]:
-                    fields.setdefault("outcome", "pending")
-                entry = msgspec.convert(fields | amendments.pop(fields["id"], {}), AuditEntry)
+                fields |= amendments.pop(fields["id"], {})
+                if fields.get("outcome", "pending") == "pending":
+                    is_open = fields["id"] in pending or fields["id"] in self._pending
+                    is_new = fields["version"] > 1 and 0 < newest_known < fields["id"]
+                    fields["outcome"] = "pending" if is_open or is_new else _last_word(fields)
+                entry = msgspec.convert(fields, AuditEntry)
+                entry.result = _result(entry)
                 later_id = entry.id
                 yield entry
+
+
+def _last_word(fields: Fields) -> AuditOutcome:
+    """Of an entry whose daemon ended before it could log an outcome."""
+    return "never_ran" if fields.get("queued") and "block_id" not in fields else "unknown"
+
+
+def _result(entry: AuditEntry) -> str:
+    if entry.outcome == "pending":
+        return "running" if entry.block_id else "in progress"
+    if entry.outcome != "ok":
+        return "outcome unknown" if entry.outcome == "unknown" else entry.outcome.replace("_", " ")
+    # Older entries have -1 for a command that ended without an exit code.
+    if entry.exit_code not in (None, -1):
+        return f"exit {entry.exit_code}"
+    return "ended" if entry.block_id else "sent" if entry.action in _TYPING else "done"
 
 
 def _line(fields: Fields) -> bytes:

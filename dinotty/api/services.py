@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from dinotty.access.audit import AuditLog
 from dinotty.access.changes import Changes
@@ -15,6 +16,7 @@ from dinotty.access.secrets import StoredSecrets
 from dinotty.access.sessions import Sessions
 from dinotty.access.tokens import AgentTokens
 from dinotty.access.vault import Vault
+from dinotty.history.record.record import Record
 from dinotty.workspace import Workspace
 
 
@@ -38,6 +40,7 @@ class Services:
     workspace: Workspace
     gate: Gate
     audit: AuditLog
+    record: Record
     settings: LiveSettings
     vault: Vault
     tokens: AgentTokens
@@ -50,6 +53,12 @@ class Services:
     stop_requested: asyncio.Event = field(default_factory=asyncio.Event)
     # Tasks that wait to add to an entry of the audit log, by the id of their pane or block.
     audit_followers: dict[str, list[asyncio.Task[None]]] = field(default_factory=dict)
+    # By the digest of a run key: held until that run has been handed over.
+    run_key_locks: WeakValueDictionary[bytes, asyncio.Lock] = field(
+        default_factory=WeakValueDictionary
+    )
+    # Searches of stored output take long, and must leave worker threads for everything else.
+    history_search: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     started_at: float = field(default_factory=time.time)
     # For a restart: the command that starts the program which is to take over.
     successor: list[str] | None = None

@@ -16,6 +16,9 @@ _BAD_CHOICE = re.compile(r"Invalid enum value .*`\$\.(\w+)")
 def validate(params: object, expected: type[Request], *, from_text: bool) -> Request:
     """`from_text`: numbers and booleans are read from text, which is all that a query has."""
     if isinstance(params, dict):
+        if from_text:  # A form sends an option that was left blank as `name=`.
+            blank = {name for name in _not_nullable(expected) if params.get(name) == ""}
+            params = params | dict.fromkeys(blank)
         params = _as_meant(params, _not_nullable(expected))
     try:
         return msgspec.convert(params, expected, strict=not from_text)

@@ -52,12 +52,17 @@ def _seconds(word: str) -> float:
     return seconds
 
 
-def _moment(word: str) -> str:
+def _moment(word: str, *, is_end: bool = False) -> str:
     from datetime import UTC, datetime, timedelta
+
+    from dinotty.time_units import last_unit_ms
 
     try:
         if "-" in word:
-            return datetime.fromisoformat(word).astimezone().isoformat()
+            moment = datetime.fromisoformat(word).astimezone()
+            if is_end:
+                moment += timedelta(milliseconds=last_unit_ms(word) - 1)
+            return moment.isoformat(timespec="milliseconds")
         return (datetime.now(UTC) - timedelta(seconds=_seconds(word))).isoformat()
     except (ValueError, OverflowError, OSError):
         raise ValueError("an age such as 10m or 2h, or a time such as 2027-01-02T09:30") from None
@@ -107,6 +112,7 @@ COUNT = whole_number("N", 1)
 CHARACTERS = whole_number("N", 1, 16 * 1024 * 1024)
 SECONDS = Value("SECONDS", _seconds)
 MOMENT = Value("TIME", _moment)
+LAST_MOMENT = Value("TIME", lambda word: _moment(word, is_end=True))
 VARIABLE = Value("NAME=VALUE", _variable)
 KINDS = Value("K[,K...]", _names)
 CAPABILITIES = Value("C[,C...]", _capabilities, ("list", "read", "write", "create", "kill"))

@@ -19,7 +19,7 @@ from dinotty_platform.pipes import Stream
 # Stands for the object, its id and its transcripts' own overhead in a pane's byte budget.
 _OVERHEAD = 5 * 1024
 # Characters of the command that survive a crash.
-_CHECKPOINTED_TEXT = 2048
+CHECKPOINTED_TEXT = 2048
 
 
 class Actor(Struct, frozen=True):
@@ -58,6 +58,10 @@ class Block:
     crashes: int = 0
     # The code with which its last program failed, if PowerShell gave the command another status.
     program_exit_code: int | None = None
+    # The machine that it runs on, if that is known.
+    host: str | None = None
+    # It is kept out of history.db.
+    is_private: bool = False
     # What its reply says of background jobs.
     job_notes: list[str] = field(default_factory=list)
     # Its place among the segments of the pane's history, once it has begun.
@@ -110,7 +114,7 @@ class Block:
         """Without any output, and small."""
         return SavedBlock(
             self.id,
-            self.command[:_CHECKPOINTED_TEXT],
+            self.command[:CHECKPOINTED_TEXT],
             self.cwd,
             (self.actor.name, self.actor.token_id),
             self.state,
@@ -124,6 +128,8 @@ class Block:
             self.run_id,
             self.crashes,
             self.program_exit_code,
+            self.host,
+            self.is_private,
         )
 
     def save(self, transcripts: Transcripts) -> SavedBlock:
@@ -156,6 +162,8 @@ class Block:
             run_id=saved.run_id,
             crashes=saved.crashes,
             program_exit_code=saved.program_exit_code,
+            host=saved.host,
+            is_private=saved.is_private,
             segment=saved.segment,
             _began=saved.began,
             _ended=saved.ended,

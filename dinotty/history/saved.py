@@ -56,6 +56,8 @@ class SavedBlock(Struct, omit_defaults=True):
     run_id: str | None = None
     crashes: int = 0
     program_exit_code: int | None = None
+    host: str | None = None
+    is_private: bool = False
     # The rest is only there with the transcripts, which these numbers name.
     segment: int = -1
     prompt: int | None = None

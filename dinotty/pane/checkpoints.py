@@ -101,8 +101,8 @@ class Checkpoints:
             pane.history.latest_segment,
             pane.own_runner.save() if pane.own_runner else None,
             [self._saved_command(number, each.block, each.runner) for number, each in commands],
-            list(pane.recorder.latest_ended),
-            run_ids=list(pane.recorder.latest_run_ids),
+            list(pane.recorder.latest_ended.values()),
+            keys=pane.recorder.keys,
         )
 
     def _saved_command(self, number: int, block: Block, runner: Runner | None) -> SavedCommand:

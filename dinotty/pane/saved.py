@@ -1,8 +1,9 @@
 """A pane as plain data, for the next daemon, which may be a newer one: add fields with defaults."""
 
+import secrets
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dinotty.detection.prompt_finder import Prompt
 from dinotty.history.saved import SavedBlock, SavedHistory
@@ -19,6 +20,14 @@ class SavedCommand(Struct):
     runner: dict[str, Any] | None
 
 
+class RunKeys(Struct):
+    """How many runs with a `run_key` a pane has begun. history.db has each under the series."""
+
+    series: int = field(default_factory=lambda: secrets.randbits(63))
+    # None if it is not known.
+    count: int | None = 0
+
+
 class Checkpoint(Struct):
     """The little that is recorded at each change, so that it survives a crash."""
 
@@ -30,11 +39,12 @@ class Checkpoint(Struct):
     latest_segment: int
     own_runner: dict[str, Any] | None
     commands: list[SavedCommand]
-    # The latest blocks that have ended, whose callers may not have been answered.
+    # The latest blocks that have ended, which a caller or history.db may not have had yet.
     ended: list[SavedBlock]
     # A run whose keys were about to be sent, and may have been.
     staging: SavedCommand | None = None
-    # Of more runs that have ended, so that none is taken to have never run.
+    keys: RunKeys | None = None
+    # In format 1, in place of `keys`: the keys of the last 64 runs.
     run_ids: list[str] = []
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from dinotty.protocol.base import Request, about
+from dinotty.protocol.history import HistoryChange, HistorySettings, Notice
 from dinotty.protocol.profiles import Profile, ProfileChange, ProfileName
 
 # The newest layout of config.toml, tokens.json and the access file that this release can read.
@@ -41,6 +42,7 @@ class Settings(Struct, forbid_unknown_fields=True):
     port: Port = DEFAULT_PORT
     shell: Shell | None = None
     open_api: OpenApi = field(default_factory=OpenApi)
+    history: HistorySettings = field(default_factory=HistorySettings)
     hosts: dict[str, Host] = {}
     profiles: dict[ProfileName, Profile] = {}
 
@@ -67,6 +69,7 @@ class Status(Struct):
     ]
     panes: Annotated[int, about("How many panes there are.")]
     compiled: Annotated[bool, about("Whether the terminal runs compiled, or as slower Python.")]
+    notices: Annotated[list[Notice], about("Crashes, and faults of history.db. Newest first.")]
 
 
 class Stop(Request, kw_only=True):
@@ -102,6 +105,7 @@ class SettingsChange(Request, kw_only=True):
     port: Port | UnsetType = UNSET
     shell: Shell | UnsetType | None = UNSET
     open_api: OpenApiChange | UnsetType = UNSET
+    history: HistoryChange | UnsetType = UNSET
     hosts: dict[str, HostChange | None] | UnsetType = UNSET
     profiles: dict[ProfileName, ProfileChange | None] | UnsetType = UNSET
 

@@ -33,10 +33,13 @@ class AuditEntry(Struct, kw_only=True):
         AuditOutcome,
         about("`ok`: it was carried out, whatever its exit code. `unknown`: no end was logged."),
     ] = "unknown"
-    exit_code: Annotated[int | None, about("A run's, once it has ended; -1 if unknown.")] = None
-    duration_ms: Annotated[int | None, about("How long a run's command took.")] = None
-    block_id: Annotated[str | None, about("A run's block.")] = None
+    exit_code: Annotated[
+        int | None, about("That of the command that it began, once that has ended with one.")
+    ] = None
+    duration_ms: Annotated[int | None, about("How long that command took.")] = None
+    block_id: Annotated[str | None, about("That command's block.")] = None
     error: Annotated[str | None, about("Why it was refused, failed or never ran.")] = None
+    result: Annotated[str, about("How it stands, in a word or two to show, as `exit 3`.")] = ""
 
 
 class ListAudit(Request, kw_only=True):
@@ -49,7 +52,7 @@ class ListAudit(Request, kw_only=True):
     )
     pane: Annotated[str | None, about("A pane's id, label or id suffix, closed or not.")] = None
     since: Annotated[str | None, about("Only from this time on, in RFC 3339.")] = None
-    until: Annotated[str | None, about("Only up to this time.")] = None
+    until: Annotated[str | None, about("Only up to the end of this minute or second.")] = None
     text: Annotated[str | None, about("Only entries that hold this, in any case.")] = None
 
 
@@ -59,3 +62,24 @@ class AuditEntries(Struct):
     entries: Annotated[list[AuditEntry], about("Newest first.")]
     more: Annotated[bool, about("Older entries match too: pass the last one's id as `before`.")]
     path: Annotated[str, about("The log's file.")]
+
+
+class AuditedToken(Struct):
+    """A token that the log names."""
+
+    id: str
+    name: str
+
+
+class AuditedPane(Struct):
+    """A pane that the log names, with the last label that it has there."""
+
+    id: str
+    label: str | None
+
+
+class AuditNames(Struct):
+    """What the log can be filtered by. Those with the newest entries come first."""
+
+    tokens: list[AuditedToken]
+    panes: list[AuditedPane]

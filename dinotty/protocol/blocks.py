@@ -9,6 +9,7 @@ from dinotty.protocol.base import MAX_OUTPUT, Count, OnBlock, OnPane, PatternTex
 BlockMethod = Literal["shell_integration", "prompt_detection"]
 BlockState = Literal["pending", "running", "finished", "superseded"]
 
+Missing = Literal["lost", "dropped", "not_stored"]
 InputKind = Literal["line", "secret", "keys"]
 
 ProgramExitCode = Annotated[
@@ -87,6 +88,14 @@ class BlockText(Struct):
     from_line: Annotated[int, about("Later than asked for if those lines are no longer held.")]
     total_lines: int
     next: Annotated[Continuation | None, about("Null if the range reaches the end.")]
+    missing: Annotated[
+        Missing | None,
+        about(
+            "Why output that was asked for is not here. `lost`: in a crash. `dropped`: it gave way "
+            "to a size limit. `not_stored`: its pane no longer holds it, and it was never stored."
+        ),
+    ] = None
+    note: Annotated[str | None, about("That, as a sentence to show.")] = None
 
 
 class MatchingLine(Struct):

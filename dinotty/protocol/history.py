@@ -7,6 +7,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from dinotty.protocol.base import PatternText, Request, about
 from dinotty.protocol.blocks import BlockInfo, MatchingLine
 
+NoticeKind = Literal["crash", "damaged", "unwritable"]
+
 Enabled = Annotated[bool, Meta(description="Record each command in history.db.")]
 StoresOutput = Annotated[bool, Meta(description="Store what recorded commands write, too.")]
 Days = Annotated[int, Meta(ge=1, le=36_500, description="How long a command is kept.")]
@@ -80,7 +82,7 @@ class Notice(Struct):
 
     time: str
     kind: Annotated[
-        Literal["crash", "damaged", "unwritable"],
+        NoticeKind,
         about("`unwritable` is there only for as long as it lasts."),
     ]
     message: str

@@ -13,7 +13,7 @@ from dinotty.masking import StreamMask
 from dinotty.pane.machine.events import ProgramStarted, RunStaged
 from dinotty.pane.pane import OpenTerminal, Pane
 from dinotty.pane.runner import Runner
-from dinotty.pane.saved import Checkpoint, SavedCommand, Snapshot
+from dinotty.pane.saved import Checkpoint, RunKeys, SavedCommand, Snapshot
 from dinotty.protocol.tabs import DEFAULT_COLS, DEFAULT_ROWS
 from dinotty.runs.runners.repl import ReplRunner
 from dinotty.runs.runners.typed import TypedRunner
@@ -22,6 +22,9 @@ from dinotty_platform.holder.held import Leftovers
 
 # Makes the pane, with its PTY and its own runner, around a terminal.
 NewPane = Callable[[OpenTerminal], Pane]
+
+# How many run keys a checkpoint of format 1 has at most.
+_FORMAT_1_KEYS = 64
 
 _log = logging.getLogger(__name__)
 
@@ -65,6 +68,9 @@ def adopt(new_pane: NewPane, leftovers: Leftovers, saved: bytes | None) -> Pane:
             pane = _from_checkpoint(new_pane, checkpoint, leftovers.seen)
     if not is_whole:
         pane.recorder.mark_lost()
+    for command in pane.recorder.commands.values():
+        if command.block.state == "running":
+            pane.recorder.log.note(command.block, is_adopted=True)
     pane.mask.feed(leftovers.seen)  # It may end in the start of a secret.
     pane.carry_on(leftovers.unseen)
     return pane
@@ -87,6 +93,7 @@ def _from_snapshot(new_pane: NewPane, saved: Snapshot) -> Pane:
     pane = new_pane(open_terminal)
     _load_state(pane, saved.checkpoint)
     pane.history.load(saved.history, transcripts)
+    _log_ended(pane, saved.checkpoint)
     pane.recorder.load_line(saved.line, transcripts)
     pane.prompts.load(saved.prompts)
     pane.input_cursor = saved.input_cursor
@@ -121,6 +128,7 @@ def _from_checkpoint(new_pane: NewPane, saved: Checkpoint, seen: bytes) -> Pane:
             block.output.close()
         history.add(block)
         history.retire(block)
+    _log_ended(pane, saved)
     own = pane.state.own
     if own.running is None and own.staged is None:
         history.begin_segment(idle=not pane.state.is_unmarked)
@@ -145,10 +153,21 @@ def _from_checkpoint(new_pane: NewPane, saved: Checkpoint, seen: bytes) -> Pane:
 
 def _load_state(pane: Pane, saved: Checkpoint) -> None:
     pane.state, pane.title, pane.exit_code = saved.state, saved.title, saved.exit_code
-    pane.recorder.latest_ended += saved.ended
-    pane.recorder.latest_run_ids += saved.run_ids
+    pane.recorder.latest_ended = {facts.id: facts for facts in saved.ended}
+    is_counted = len(saved.run_ids) < _FORMAT_1_KEYS
+    pane.recorder.keys = saved.keys or RunKeys(count=len(saved.run_ids) if is_counted else None)
     if pane.own_runner and saved.own_runner:
         pane.own_runner.load(saved.own_runner)
+
+
+def _log_ended(pane: Pane, saved: Checkpoint) -> None:
+    """Report the ended blocks that history.db may lack. After format 1, that is all of them."""
+    is_format_1 = saved.keys is None
+    for block in pane.history.blocks.values():
+        # Format 1 does not say which of the typed commands the shell kept out of its history.
+        block.is_private |= is_format_1 and block.actor == PERSON
+        if block.state == "finished" and (is_format_1 or block.id in pane.recorder.latest_ended):
+            pane.recorder.log.note(block, is_adopted=True)
 
 
 def _add_command(pane: Pane, command: SavedCommand, block: Block) -> Runner | None:

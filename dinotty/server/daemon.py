@@ -25,8 +25,10 @@ from dinotty.access.tokens import AgentTokens
 from dinotty.access.vault import Vault
 from dinotty.api.consent.needs import keeping_requests
 from dinotty.api.permission import disown_ended_tokens
+from dinotty.api.recording import recording
 from dinotty.api.services import Addresses, Services
 from dinotty.errors import Busy, DinottyError, InvalidRequest
+from dinotty.history.record.record import Record
 from dinotty.server import ports
 from dinotty.server.connections import Connections
 from dinotty.server.control import TlsServer, serve_local, tls_context
@@ -187,6 +189,7 @@ class Daemon:
         )
         await vault.open()
         scratch = home / "daemon.scratch"
+        scratch_was_left = scratch.exists()  # A stop removes it.
         audit = stack.enter_context(closing(AuditLog(home / "audit.log")))
         load_scripts()
         holder = Holder(str(home))
@@ -201,6 +204,7 @@ class Daemon:
             workspace=workspace,
             gate=gate,
             audit=audit,
+            record=Record(home, config.current.history),
             settings=config,
             vault=vault,
             tokens=tokens,
@@ -212,7 +216,8 @@ class Daemon:
         )
 
         await services.secrets.open()  # Before any output of the adopted shells is read.
-        await stack.enter_async_context(succession(services))
+        await stack.enter_async_context(recording(services))
+        await stack.enter_async_context(succession(services, follows_a_daemon=scratch_was_left))
         await stack.enter_async_context(keeping_requests(services))
         tokens.owners, tokens.profiles = workspace.owners, workspace.profiles
         stack.enter_context(changes.heard_by(lambda: disown_ended_tokens(workspace, tokens)))

@@ -13,6 +13,14 @@ from dinotty.workspace.succession import hand_over, keep_arrangement, take_over
 
 _SESSIONS = "sessions"
 _UNSAVED = "unsaved"
+_SHELLS_KEPT = (
+    "Dinotty started again after a crash. Shells and their commands carried on, "
+    "but earlier output is lost unless it was stored."
+)
+_SHELLS_LOST = (
+    "Dinotty started again after a crash or a power cut. "
+    "Any command that was running then has no exit code."
+)
 
 
 class _Unsaved(msgspec.Struct):
@@ -23,10 +31,19 @@ class _Unsaved(msgspec.Struct):
 
 
 @asynccontextmanager
-async def succession(services: Services) -> AsyncIterator[None]:
-    """Only a stop ends the shells. A restart, or a start that fails, leaves them to the next."""
+async def succession(services: Services, *, follows_a_daemon: bool) -> AsyncIterator[None]:
+    """Only a stop ends the shells. A restart, or a start that fails, leaves them to the next.
+
+    `follows_a_daemon`: the last one was not stopped, so it has either handed over or crashed.
+    """
     workspace, sessions, holder = services.workspace, services.sessions, services.workspace.holder
-    await take_over(workspace)
+    was_handed_over = await take_over(workspace)
+    if follows_a_daemon and not was_handed_over:
+        services.record.tell("crash", _SHELLS_KEPT if workspace.panes else _SHELLS_LOST)
+    blocks = (
+        each.block for pane in workspace.panes.values() for each in pane.recorder.commands.values()
+    )
+    await services.record.start([block.id for block in blocks if not block.is_private])
     sessions.load(holder.stored.get(_SESSIONS))
     sessions.on_saved = partial(holder.store, _SESSIONS)
     keeping = asyncio.create_task(keep_arrangement(workspace))

@@ -42,8 +42,8 @@ _Closed = tuple[str, str, Owner | None, bytes]
 _log = logging.getLogger(__name__)
 
 
-async def take_over(workspace: Workspace) -> None:
-    """Adopt the panes that the holder has, if there is one."""
+async def take_over(workspace: Workspace) -> bool:
+    """Adopt the panes that the holder has, if any. Returns whether a daemon handed them over."""
     holder = workspace.holder
     latest: dict[str, tuple[Description, HeldPty, Leftovers]] = {}
     replaced = []
@@ -59,6 +59,7 @@ async def take_over(workspace: Workspace) -> None:
         holder.store(pane_id, b"")
     _adopt_closed(workspace)
     workspace.answers.load()
+    was_handed_over = _EVENTS in holder.stored
     if latest or holder.stored:
         workspace.missed_events.take_over(holder.stored.get(_EVENTS, b""))
         holder.store(_EVENTS, b"")
@@ -77,6 +78,7 @@ async def take_over(workspace: Workspace) -> None:
         window = SavedWindow(None, False, [tab], description.env.get("DINOTTY_WINDOW"))
         _arrange(workspace, window, panes)
     workspace.clear_scratch()
+    return was_handed_over
 
 
 async def keep_arrangement(workspace: Workspace) -> None:

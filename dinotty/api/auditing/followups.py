@@ -1,10 +1,9 @@
-"""What is added to an entry after its call has returned: a run's end, or text that was shown."""
+"""What is added to an entry after its call has returned: a command's end, or shown text."""
 
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from dinotty.access.audit import LoggedEntry
@@ -41,32 +40,34 @@ def follow_text(services: Services, entry: LoggedEntry, pane: Pane, details: Det
         _in_background(services, pane.id, follow(turns))
 
 
-def follow_run(services: Services, entry: LoggedEntry, pane: Pane, block: Block) -> None:
-    """Conclude the entry when the block has ended."""
+def follow_command(services: Services, entry: LoggedEntry, pane: Pane, block: Block) -> None:
+    """Conclude the entry with the block's outcome, when the block has ended.
+
+    The log keeps its own copy of that, since history can be forgotten or turned off.
+    """
 
     async def follow() -> None:
         while not block.ended:
             await pane.changed.wait()
-        follow_run(services, entry, pane, block)
+        follow_command(services, entry, pane, block)
 
     if not block.ended:
-        amend(services, entry, block_id=block.id)
+        amend(services, entry, outcome="pending", block_id=block.id)
         _in_background(services, block.id, follow())
     elif block.state == "superseded":
         amend(services, entry, outcome="never_ran", error="the shell did not take the command")
     else:
-        code = -1 if block.exit_code is None else block.exit_code
-        facts = {"block_id": block.id, "exit_code": code, "duration_ms": block.duration_ms}
-        amend(services, entry, outcome="ok", **facts)
+        facts = {"exit_code": block.exit_code, "duration_ms": block.duration_ms}
+        amend(services, entry, outcome="ok", block_id=block.id, **facts)
 
 
 async def follow_adopted_runs(services: Services) -> None:
-    """Conclude, now or later, the entries of the runs that outlasted the last daemon."""
+    """Conclude, now or later, the entries of the commands that outlasted the last daemon."""
     runs = {
         block.id: (pane, block)
         for pane in services.workspace.panes.values()
         for block in pane.history.blocks.values()
-        if block.actor.token_id and (block is pane.history.last_ended or not block.ended)
+        if block.actor.token_id and (block.id in pane.recorder.latest_ended or not block.ended)
     }
     if not runs:
         return
@@ -75,11 +76,11 @@ async def follow_adopted_runs(services: Services) -> None:
         return entry.outcome == "unknown" and entry.block_id in runs
 
     # A run's entry is written before it waits for its turn.
-    earliest = min(block.started_at for _, block in runs.values()) - MAX_TIMEOUT / 1000
-    since = datetime.fromtimestamp(earliest, UTC)
+    earliest = min(block.started_at for _, block in runs.values())
+    since = int(earliest * 1000) - MAX_TIMEOUT
     with suppress(DinottyError):
         for entry in await services.audit.find(is_open, MAX_AUDIT_ENTRIES, since):
-            follow_run(services, services.audit.reopen(entry), *runs[entry.block_id or ""])
+            follow_command(services, services.audit.reopen(entry), *runs[entry.block_id or ""])
 
 
 def _in_background(services: Services, subject: str, work: Coroutine[None, None, None]) -> None:

@@ -5,6 +5,7 @@ import shutil
 
 from dinotty import __version__
 from dinotty.api.declaration import Call, Route, method
+from dinotty.api.recorded import notices
 from dinotty.errors import Busy, InvalidRequest
 from dinotty.protocol.admin import Restart, Settings, SettingsChange, Status, Stop, ViewerLink
 from dinotty.protocol.base import Done, Request
@@ -33,6 +34,7 @@ async def status(call: Call, request: Request) -> Status:
         config_error=services.settings.fault,
         panes=len(call.workspace.panes),
         compiled=COMPILED,
+        notices=await notices(services),
     )
 
 

@@ -1,22 +1,48 @@
 """The operator's methods for reading the audit log."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import starmap
 
 from dinotty.access.tokens import MIN_SUFFIX
 from dinotty.api.declaration import Call, method
-from dinotty.errors import Ambiguous, InvalidRequest, NotFound
-from dinotty.protocol.audit import AuditEntries, AuditEntry, ListAudit
+from dinotty.api.moments import first_ms, last_ms
+from dinotty.errors import Ambiguous, NotFound
+from dinotty.protocol.audit import (
+    AuditedPane,
+    AuditedToken,
+    AuditEntries,
+    AuditEntry,
+    AuditNames,
+    ListAudit,
+)
 from dinotty.protocol.base import Done, Request
 
 
 @method("audit.list", None, example={"limit": 20, "pane": "build"})
 async def list_audit(call: Call, request: ListAudit) -> AuditEntries:
     """List what tokens have typed, created and closed or were refused, and how each ended."""
-    audit, since = call.services.audit, _moment("since", request.since)
+    audit, since = call.services.audit, first_ms("since", request.since)
     found = await audit.find(_filter(call, request), request.limit + 1, since)
     return AuditEntries(found[: request.limit], len(found) > request.limit, str(audit.path))
+
+
+@method("audit.names", None, example={})
+async def list_names(call: Call, request: Request) -> AuditNames:
+    """List the tokens and panes that the audit log names, revoked and closed ones too."""
+
+    def gather(entries: Iterator[AuditEntry]) -> AuditNames:
+        tokens, labels = dict[str, str](), dict[str, str | None]()
+        for entry in entries:
+            tokens.setdefault(entry.token_id, entry.token_name)
+            if entry.pane_id and not labels.get(entry.pane_id):
+                labels[entry.pane_id] = entry.pane_label
+        return AuditNames(
+            list(starmap(AuditedToken, tokens.items())), list(starmap(AuditedPane, labels.items()))
+        )
+
+    return await call.services.audit.read(gather)
 
 
 @method("audit.watch", None, example={})
@@ -27,7 +53,7 @@ async def watch_audit(call: Call, request: Request) -> AsyncIterator[Done]:
 
 
 def _filter(call: Call, request: ListAudit) -> Callable[[AuditEntry], bool]:
-    since, until = _moment("since", request.since), _moment("until", request.until)
+    since, until = first_ms("since", request.since), last_ms("until", request.until)
     token, pane, text = request.token_id, request.pane, (request.text or "").casefold()
     # A label also finds what was done in its pane before that had it.
     open_pane = None
@@ -43,12 +69,16 @@ def _filter(call: Call, request: ListAudit) -> Callable[[AuditEntry], bool]:
                 or _names(pane, entry.pane_id, entry.pane_label)
                 or (open_pane is not None and entry.pane_id == open_pane)
             )
-            and (since is None or datetime.fromisoformat(entry.time) >= since)
-            and (until is None or datetime.fromisoformat(entry.time) <= until)
+            and (since is None or _ms_of(entry) >= since)
+            and (until is None or _ms_of(entry) <= until)
             and (not text or text in _words(entry).casefold())
         )
 
     return matches
+
+
+def _ms_of(entry: AuditEntry) -> int:
+    return round(datetime.fromisoformat(entry.time).timestamp() * 1000)
 
 
 def _names(target: str, full_id: str | None, name: str | None) -> bool:
@@ -59,13 +89,11 @@ def _names(target: str, full_id: str | None, name: str | None) -> bool:
 
 
 def _words(entry: AuditEntry) -> str:
-    values = (entry.action, entry.outcome, entry.error, entry.pane_label, *entry.details.values())
+    """All that a row of the viewer or the command line shows of it."""
+    values = (
+        *(entry.token_name, entry.action, entry.result, entry.outcome, entry.error),
+        *(f"in {entry.pane_label}" if entry.pane_label else None, entry.pane_id),
+        *entry.details.values(),
+    )
     texts = (" ".join(map(str, each)) if isinstance(each, list) else each for each in values)
     return "\n".join(each for each in texts if isinstance(each, str))
-
-
-def _moment(name: str, text: str | None) -> datetime | None:
-    try:
-        return None if text is None else datetime.fromisoformat(text).astimezone()
-    except (ValueError, OverflowError, OSError):
-        raise InvalidRequest(f"`{name}` must be a time such as 2027-01-02T09:30:00Z") from None

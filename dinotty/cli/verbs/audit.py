@@ -43,10 +43,9 @@ def _row(entry: dict[str, Any]) -> list[str]:
 
 
 def _outcome(entry: dict[str, Any]) -> str:
-    if entry["exitCode"] is None:
-        return str(entry["outcome"]).replace("_", " ")
-    code = "unknown" if entry["exitCode"] == -1 else entry["exitCode"]
-    return f"exit {code} in {entry['durationMs'] / 1000:.3f}s"
+    has_ended = entry["durationMs"] is not None and entry["outcome"] == "ok"
+    took = f" in {entry['durationMs'] / 1000:.3f}s" if has_ended else ""
+    return f"{entry['result']}{took}"
 
 
 def _details(details: dict[str, object]) -> str:

@@ -7,6 +7,7 @@ import time
 from dinotty.cli import output
 from dinotty.cli.invocation import Invocation
 from dinotty.cli.statuses import UsageError
+from dinotty.cli.verbs.history import notice_line
 from dinotty.client.connection import Connection
 from dinotty.errors import Busy, DinottyError, InvalidRequest, Unreachable
 
@@ -76,7 +77,8 @@ def status(cli: Invocation) -> None:
         "Terminal": _TERMINAL_BUILDS.get(state.get("compiled")),
         "Config error": state["configError"],
     }
-    output.table([[f"{name}:", value] for name, value in rows.items() if value])
+    notices = [["Notice:", notice_line(each)] for each in state.get("notices", ())]
+    output.table([[f"{name}:", value] for name, value in rows.items() if value] + notices)
 
 
 def enable(cli: Invocation) -> None:

@@ -80,7 +80,7 @@ def read_block(cli: Invocation) -> None:
     reply = cli.call(
         "block.read",
         block=cli["BLOCK"],
-        pane=cli.pane,
+        pane=_pane_of_block(cli),
         fromLine=cli["--from"],
         lines=cli["--lines"],
         maxOutput=1 if cli["--prompt"] and not cli["--json"] else cli["--max-output"],
@@ -95,18 +95,20 @@ def read_block(cli: Invocation) -> None:
 
 def _print_output(cli: Invocation, reply: dict[str, Any]) -> None:
     """Without a limit it reads on, past the part of a huge output that is no longer held."""
-    output.write(reply["output"])
-    while rest := reply["next"]:
-        text, line = reply["output"], rest["fromLine"]
+    printed = ""
+    while True:
+        if note := reply.get("note"):
+            _note_after(printed, note)
+        output.write(printed := reply["output"])
+        if not (rest := reply["next"]):
+            return
         if cli["--lines"] or cli["--max-output"]:
-            _note_after(text, f"There are {reply['totalLines']} lines. For the rest: --from {line}")
+            advice = f"For the rest: --from {rest['fromLine']}"
+            _note_after(printed, f"There are {reply['totalLines']} lines. {advice}")
             return
         reply = cli.call("block.read", block=reply["block"]["id"], **rest)
-        if reply["fromLine"] > line:
-            _note_after(text, f"Lines {line} to {reply['fromLine'] - 1} are no longer held.")
-        if not reply["output"]:
+        if not (reply["output"] or reply["note"]):
             return
-        output.write(reply["output"])
 
 
 def search_block(cli: Invocation) -> int:
@@ -114,7 +116,7 @@ def search_block(cli: Invocation) -> int:
         "block.search",
         regex=cli["RE"],
         block=cli["BLOCK"],
-        pane=cli.pane,
+        pane=_pane_of_block(cli),
         fromLine=cli["--from"],
         limit=cli["--limit"],
         context=cli["--context"],
@@ -125,6 +127,11 @@ def search_block(cli: Invocation) -> int:
         if reply["more"]:
             output.note(f"More lines match: --from {matches[-1]['line'] + 1}")
     return statuses.DONE if matches else statuses.FAILED
+
+
+def _pane_of_block(cli: Invocation) -> str | None:
+    """A block that is named may be in any pane, and not only in the one that this runs in."""
+    return None if cli["BLOCK"] and cli["--pane"] is None else cli.pane
 
 
 def _note_after(printed: str, text: str) -> None:

@@ -52,6 +52,8 @@ class Query:
     token: str | None = None
     # An id, a label or an id suffix.
     pane: str | None = None
+    # The id of the open pane that `pane` names by the workspace's rules, which counts as well.
+    open_pane: str | None = None
     since: int | None = None
     until: int | None = None
     ended_since: int | None = None
@@ -148,9 +150,9 @@ def _blocks_named(db: Connection, target: str) -> list[str]:
 def _panes_of(db: Connection, query: Query) -> list[int]:
     target, may_read = query.pane, query.may_read
     rows = db.execute(
-        "SELECT * FROM panes WHERE ?1 IS NULL OR label = ?1 COLLATE NOCASE "
+        "SELECT * FROM panes WHERE ?1 IS NULL OR label = ?1 COLLATE NOCASE OR id = ?3 "
         "OR (length(?1) >= ?2 AND substr(id, -length(?1)) = lower(?1))",
-        (target, _MIN_SUFFIX),
+        (target, _MIN_SUFFIX, query.open_pane),
     )
     return [number for number, *pane in rows if may_read is None or may_read(PaneRow(*pane))]
 

@@ -7,8 +7,8 @@ and the rows wait in memory until they can be written.
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,7 +21,7 @@ from dinotty.history.record.database import Damaged, Database
 from dinotty.history.record.output_copy import OutputCopy
 from dinotty.history.record.stored_output import last_part
 from dinotty.history.record.tables import CommandRow, KeyRow, NoticeRow, OutputPart, PaneRow
-from dinotty.protocol.history import HistorySettings
+from dinotty.protocol.history import HistorySettings, NoticeKind
 from dinotty.signal import Signal
 
 T = TypeVar("T")
@@ -60,21 +60,22 @@ class Record:
         self._fault: NoticeRow | None = None
         self._due = asyncio.Event()
         self._writing = asyncio.Lock()
+        self._writer: asyncio.Task[None] | None = None
         self._next_expiry = 0.0
 
-    @asynccontextmanager
-    async def running(self, adopted: Iterable[str]) -> AsyncIterator[None]:
-        """`adopted`: the blocks that are still running, of those that earlier daemons began."""
-        await self._writing.acquire()  # No query may find the others running.
-        writer = asyncio.create_task(self._write_forever(list(adopted)))
-        try:
-            yield
-        finally:
-            await self.flush()
-            async with self._writing:
-                writer.cancel()
-                self._stop_copies(list(self._copies))
-                await asyncio.to_thread(self._database.close)
+    async def start(self, running: list[str]) -> None:
+        """`running`: the blocks that have not ended, of those that earlier daemons began."""
+        with suppress(OSError):
+            await self._use(partial(tables.end_orphans, running=running), creates=False)
+        self._writer = asyncio.create_task(self._write_forever())
+
+    async def close(self) -> None:
+        await self.flush()
+        async with self._writing:
+            if self._writer:
+                self._writer.cancel()
+            self._stop_copies(list(self._copies))
+            await asyncio.to_thread(self._database.close)
 
     def configure(self, settings: HistorySettings) -> None:
         if settings != self.settings:
@@ -85,9 +86,9 @@ class Record:
 
     def put_command(self, command: CommandRow, pane: PaneRow) -> None:
         self._commands[command.id] = command
-        self.put_pane(pane)
+        self.update_pane(pane)
 
-    def put_pane(self, pane: PaneRow) -> None:
+    def update_pane(self, pane: PaneRow) -> None:
         self._panes[pane.id] = pane
         self._due.set()
 
@@ -101,7 +102,7 @@ class Record:
             follower = asyncio.create_task(copy.follow(activity, self._due.set))
             self._copies[copy.block.id] = copy, follower
 
-    def tell(self, kind: str, message: str) -> None:
+    def tell(self, kind: NoticeKind, message: str) -> None:
         """Keep a notice for the person."""
         _log.warning("%s", message)
         notice = NoticeRow(now_ms(), kind, message)
@@ -172,12 +173,7 @@ class Record:
                 self.changed.fire()
         return len(removed)
 
-    async def _write_forever(self, adopted: list[str]) -> None:
-        try:
-            with suppress(OSError):
-                await self._use(partial(tables.end_orphans, running=adopted), creates=False)
-        finally:
-            self._writing.release()
+    async def _write_forever(self) -> None:
         while True:
             await self._write()
             delay = _RETRY_DELAY if self._fault else self._next_expiry - time.monotonic()
@@ -199,7 +195,6 @@ class Record:
                 self._on_fault(error)
 
     async def _write_waiting(self) -> None:
-        # Before the rows are taken, so that a part never comes before its command's row.
         copies = [copy for copy, _ in self._copies.values()]
         ended = [copy.block.id for copy in copies if copy.block.ended]
         parts: list[OutputPart] = []
@@ -229,7 +224,7 @@ class Record:
             tables.store(db, changes)
             removal.trim(db, self.settings.max_size_mb * 2**20)
 
-        await self._use(store, creates=True)
+        await self._use(store, creates=bool(commands or keys or notices))
         for waiting, rows in zip(self._waiting(), written, strict=True):
             # A row that has been replaced meanwhile waits for the next write.
             for name in [name for name, row in rows.items() if waiting.get(name) is row]:
@@ -261,7 +256,7 @@ class Record:
 
     def _on_fault(self, error: OSError) -> None:
         self._next_expiry = max(self._next_expiry, time.monotonic() + _RETRY_DELAY)
-        for waiting in (self._commands, self._keys):
+        for waiting in self._waiting():
             for name in list(islice(waiting, max(len(waiting) - _MAX_WAITING, 0))):
                 del waiting[name]
         if self._fault is None:

@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from dinotty.protocol.blocks import BlockMethod
+from dinotty.protocol.history import NoticeKind
 from dinotty.terminal import Position
 
 # A later format needs a migration from this one.
@@ -108,7 +109,7 @@ class KeyRow(NamedTuple):
 
 class NoticeRow(NamedTuple):
     time: int
-    kind: str
+    kind: NoticeKind
     message: str
 
 
@@ -137,10 +138,9 @@ class Changes(NamedTuple):
     parts: list[OutputPart]
 
 
-_PUT_PANE = """
-INSERT INTO panes (id, label, owner_id, profile) VALUES (?1, ?2, ?3, ?4)
-ON CONFLICT (id) DO UPDATE SET label = ?2, owner_id = ?3, profile = ?4
-WHERE (label, owner_id, profile) IS NOT (?2, ?3, ?4)
+_UPDATE_PANE = """
+UPDATE panes SET label = ?2, owner_id = ?3, profile = ?4
+WHERE id = ?1 AND (label, owner_id, profile) IS NOT (?2, ?3, ?4)
 """
 # The text is not updated: a checkpoint has only the start of a long one.
 _PUT_COMMAND = f"""
@@ -150,7 +150,8 @@ INSERT INTO commands (
 ) VALUES (
     (SELECT coalesce(max(number) + 1, ?8 * {NUMBERS_PER_MS}) FROM commands
         WHERE number BETWEEN ?8 * {NUMBERS_PER_MS} AND (?8 + 1) * {NUMBERS_PER_MS} - 1),
-    ?1, (SELECT number FROM panes WHERE id = ?2), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14
+    ?1, (SELECT number FROM panes WHERE id = ?2), ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
+    ?13, ?14
 ) ON CONFLICT (id) DO UPDATE SET
     is_running = ?5, exit_code = ?6, program_exit_code = ?7, ended_at = ?9, method = ?10,
     crashes = ?11
@@ -160,9 +161,11 @@ WHERE ended_at IS NULL
 
 def store(db: Connection, changes: Changes) -> None:
     """Write all of it, or nothing."""
+    panes = {(row.pane_id,) for row in changes.commands}
     tokens = {(row.token_id, row.actor) for row in changes.commands if row.token_id}
     with db:
-        db.executemany(_PUT_PANE, changes.panes)
+        db.executemany("INSERT OR IGNORE INTO panes (id) VALUES (?)", panes)
+        db.executemany(_UPDATE_PANE, changes.panes)
         db.executemany(_PUT_COMMAND, changes.commands)
         db.executemany("INSERT OR IGNORE INTO tokens VALUES (?, ?)", tokens)
         db.executemany("INSERT OR IGNORE INTO run_keys VALUES (?, ?, ?, ?)", changes.keys)
