@@ -23,7 +23,8 @@ def test_what_an_agent_does_is_audited_and_what_the_operator_does_is_not(daemon)
     pane = tab["pane_id"]
     ran = daemon.run(pane, "echo one; (exit 3)", env={"KEY": "hunter2"}, token=token)
     daemon.ok("POST", f"/api/sessions/{pane}/send", {"command": "echo two"}, token=token)
-    daemon.ok("GET", f"/api/sessions/{pane}/read", token=token)
+    until(lambda: listed(daemon, "result")[-1] == ("exit 0",))
+    sent = daemon.ok("GET", f"/api/sessions/{pane}/blocks", token=token)["blocks"][0]
     daemon.ok("DELETE", f"/api/tabs/{tab['tab_id']}", token=token)
 
     assert (
@@ -33,7 +34,7 @@ def test_what_an_agent_does_is_audited_and_what_the_operator_does_is_not(daemon)
     assert listed(daemon, "action", "exitCode", "durationMs", "block") == [
         ("tab.create", None, None, None),
         ("pane.run", 3, ran["duration"], ran["block_id"]),
-        ("pane.send", None, None, None),
+        ("pane.send", 0, sent["duration_ms"], sent["id"]),
         ("tab.close", None, None, None),
     ]
     text = (daemon.home / "audit.log").read_text()

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.harness.daemon import RpcError
 from tests.harness.systems import posix_only
 
 pytestmark = posix_only
@@ -48,5 +47,4 @@ def test_the_oldest_give_way_to_the_budget(module_daemon):
         blocks.append(daemon.run(pane, command, max_output=0)["block_id"])
         daemon.call("pane.close", {"pane": pane})
     assert daemon.call("block.read", {"block": blocks[-1], "lines": 1})["totalLines"] > 40_000
-    with pytest.raises(RpcError, match="block not found"):
-        daemon.call("block.read", {"block": blocks[0]})
+    assert daemon.call("block.read", {"block": blocks[0]})["missing"] == "not_stored"

@@ -41,6 +41,7 @@ def test_a_full_disk_gives_errors_that_say_so_and_all_works_again_with_room(cram
     daemon.run(pane, "true", token=token)
     # Unlike a short run it leaves no blank file, whose removal would make room later.
     daemon.run(pane, "true #".ljust(5000, "x"))
+    daemon.call("history.list")  # It waits until those runs are recorded.
     files = {path: path.read_bytes() for path in daemon.home.rglob("*") if path.is_file()}
     fill(daemon.home / "filler")
 
@@ -70,3 +71,18 @@ def test_a_revocation_counts_at_once_and_is_saved_when_there_is_room(cramped):
     assert daemon.call("token.list")["tokens"] == []
     (daemon.home / "filler").unlink()
     daemon.until(lambda: "leaked" not in (daemon.home / "tokens.json").read_text())
+
+
+def test_runs_and_a_restart_work_on_a_full_disk_and_history_catches_up(cramped):
+    daemon, pane = cramped, cramped.open_pane("bash")
+    daemon.run(pane, "kept=yes")
+    daemon.call("history.list")
+    fill(daemon.home / "filler")
+    assert daemon.run(pane, "echo $kept", run_key="k")["stdout"] == "yes\n"
+    assert [each["kind"] for each in daemon.call("history.list")["notices"]] == ["unwritable"]
+    daemon.hand_over()
+    assert daemon.call("daemon.status")["panes"] == 1
+    (daemon.home / "filler").unlink()
+    page = daemon.call("history.list")
+    assert [each["command"] for each in page["blocks"]] == ["echo $kept", "kept=yes"]
+    assert page["notices"] == []
