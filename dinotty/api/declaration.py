@@ -11,6 +11,7 @@ from msgspec import Struct
 from dinotty.access.principal import Capability, Principal
 from dinotty.api.services import Services
 from dinotty.history.blocks import Actor, Block
+from dinotty.history.record.queries import Recorded
 from dinotty.pane.pane import Pane
 from dinotty.protocol.base import Request
 from dinotty.workspace import Tab, Workspace
@@ -27,10 +28,14 @@ class Call:
     pane: Pane = field(init=False)
     tab: Tab = field(init=False)
     block: Block | None = None
+    # In place of `pane` and `block`, if only the record has what the request names.
+    recorded: Recorded | None = None
     # Raises if the caller may no longer do this: its token can expire, or its pane be held.
     authorize: Callable[[], None] = lambda: None
     # Tells the audit log that a run is about to be handed over. If it raises, nothing may run.
-    on_hand_over: Callable[[], None] = lambda: None
+    on_hand_over: Callable[[Block], None] = lambda block: None
+    # Tells it of each command that the call's keys have begun, perhaps long after the call.
+    on_typed_command: Callable[[Block], None] | None = None
     # Takes the place of `Pane.type` for a caller whose keys may need consent.
     guarded_typing: Callable[[bytes, Actor], Awaitable[None]] | None = None
     # Whether the caller has closed its connection, though the call has not been cancelled.
@@ -40,10 +45,11 @@ class Call:
 
     async def type(self, keys: bytes, actor: Actor) -> None:
         """Type the caller's keys into `pane`. A handler types them by no other way."""
-        if self.guarded_typing:
-            await self.guarded_typing(keys, actor)
-        else:
-            self.pane.type(keys, actor)
+        with self.pane.recorder.typed_lines.followed(actor, self.on_typed_command):
+            if self.guarded_typing:
+                await self.guarded_typing(keys, actor)
+            else:
+                self.pane.type(keys, actor)
 
     @property
     def workspace(self) -> Workspace:

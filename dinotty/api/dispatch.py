@@ -12,6 +12,7 @@ from dinotty.api.auditing.calls import AuditedCall, record_refusal
 from dinotty.api.consent.guard import Guard, secrets_named
 from dinotty.api.declaration import Call, Method, Route
 from dinotty.api.permission import check_panes
+from dinotty.api.recorded import find_recorded
 from dinotty.api.services import Services
 from dinotty.api.validation import validate
 from dinotty.errors import DinottyError, Forbidden, NotFound, Unauthenticated
@@ -67,7 +68,11 @@ async def _call(
             if not (principal.holds(needs) if needs else principal.is_operator):
                 raise Forbidden(_what_is_lacking(principal, needs))
             request = _validate(method, params, route)
-            panes = _find_targets(call, request)
+            try:
+                panes = _find_targets(call, request)
+            except NotFound:
+                if not await find_recorded(call, request):
+                    raise
             call.authorize = authorize
             if needs:
                 _authorize(call, needs, request, panes)
