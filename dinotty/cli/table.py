@@ -40,6 +40,14 @@ _MAX_OUTPUT = Option("--max-output", "Print at most this many characters.", valu
 _PORT = Option(
     "--port", "The HTTP port; 0 takes a free one.", values.whole_number("N", 0, high=65535)
 )
+_HISTORY_FILTERS = (
+    Option("--text", "Only those that hold this text, in any case.", values.text("TEXT")),
+    Option("--failed", "Only those whose exit code is not 0."),
+    Option("--token", "Only this token's, or those of `person` or `owner`.", values.TOKEN),
+    Option("--pane", "Only in this pane, open or closed.", values.PANE),
+    Option("--since", "Only from this time, or this long ago: 2h.", values.MOMENT),
+    Option("--until", "Only up to this time.", values.LAST_MOMENT),
+)
 _NEW_PANE = (
     Option("--cwd", "The folder to start in.", values.FOLDER),
     Option("--label", "A name to find the pane by.", Value("L")),
@@ -401,6 +409,30 @@ _READING = (
         examples=["dinotty block search --pane build 'error|warning'"],
     ),
     Verb(
+        "history",
+        "history.history",
+        "Find commands in all panes, open or closed. Newest first.",
+        *_HISTORY_FILTERS,
+        Option("--running", "Only those that have not ended."),
+        Option("--output", "Only those whose output matches this RE2 pattern.", values.text("RE")),
+        Option("--before", "Only those older than this block, by its full id.", values.BLOCK),
+        Option("--limit", "At most this many; by default 50.", values.whole_number("N", 1, 10_000)),
+        shared=CONNECTION,
+        details="A line has the block, the time, who ran it, the pane, the exit code, the duration "
+        "and the command. `block read` opens a block.",
+        examples=["dinotty history --failed --since 12h", "dinotty history --output 'panic|FAIL'"],
+    ),
+    Verb(
+        "history forget",
+        "history.forget",
+        "Remove commands and their output from the disk. The audit log keeps its entries.",
+        _BLOCK,
+        *_HISTORY_FILTERS,
+        Option("--all", "Every command."),
+        shared=CONNECTION,
+        examples=["dinotty history forget --text password"],
+    ),
+    Verb(
         "events",
         "events.watch",
         "Print the next event, of any pane.",
@@ -552,7 +584,7 @@ _ACCESS = (
         Option("--token", "Only this token's: its name, id or id suffix.", values.TOKEN),
         Option("--pane", "Only in this pane, open or closed.", values.PANE),
         Option("--since", "Only from this time, or this long ago: 2h.", values.MOMENT),
-        Option("--until", "Only up to this time.", values.MOMENT),
+        Option("--until", "Only up to this time.", values.LAST_MOMENT),
         Option("--text", "Only those that hold this text, in any case.", values.text("TEXT")),
         Option("--before", "Only those before this entry.", values.whole_number("ID", 1, 2**53)),
         Option(

@@ -36,7 +36,14 @@ _REPEATABLE = frozenset(
         *("pane.wait", "pane.output", "pane.read", "pane.screen", "pane.scrollback", "pane.get"),
         *("pane.attach", "pane.screenshot", "pane.jobs", "session.list", "tab.list"),
         *("workspace.list", "settings.get", "audit.list", "api.list", "api.describe"),
-        *("workspace.wait", "token.list", "token.secret", "token.global"),
+        *(
+            "workspace.wait",
+            "token.list",
+            "token.secret",
+            "token.global",
+            "history.list",
+            "audit.names",
+        ),
     }
 )
 # The pipes of such a run end with the daemon.

@@ -10,6 +10,7 @@ from dinotty.client.methods import Awaiting, Blocking, Streaming, Unary
 from dinotty.protocol import (
     blocks,
     events,
+    history,
     keyboard,
     output,
     overview,
@@ -86,6 +87,9 @@ class AsyncPane(_PaneMethods, Awaiting):
 class _ClientMethods:
     open_pane = _Opener("tab.create", tabs.CreateTab, tabs.NewTab)
     list = Unary("workspace.list", overview.ListWorkspace, overview.Tree)
+    read_block = Unary("block.read", blocks.ReadBlock, blocks.BlockText)
+    forget_history = Unary("history.forget", history.ForgetHistory, history.Forgotten)
+    history = Unary("history.list", history.ListHistory, history.HistoryPage)
     wait_for_any = Unary("workspace.wait", output.WaitForAny, output.AnyWaited)
     events = Streaming("events.subscribe", events.Subscribe, events.Notification)
 

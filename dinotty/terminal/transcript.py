@@ -64,6 +64,11 @@ class Transcript:
         spans = self._spans()
         return spans[-1].end if spans else START
 
+    def has_gap(self) -> bool:
+        """Whether some of the text was lost, or has given way to the limit."""
+        spans = self._spans()
+        return [span.start for span in spans] != [START, *(span.end for span in spans)][:-1]
+
     def settled(self) -> Position:
         """The end of the text that can no longer be redrawn."""
         if self._stream:

@@ -10,11 +10,11 @@ from msgspec import UNSET
 from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call, Route, method
 from dinotty.api.outcomes import deadline_in, outcome_of, pattern_of, report_context
-from dinotty.api.permission import check_panes
 from dinotty.api.pipes import RequestedPipes, decoded, piped_pieces, requested_pipes
 from dinotty.api.places import give_cursor
+from dinotty.api.run_keys import begun_earlier
 from dinotty.api.shapes import actor_of, block_info, cursor_from
-from dinotty.errors import Busy, DinottyError, InvalidRequest, LimitReached, NotFound
+from dinotty.errors import Busy, DinottyError, LimitReached, NotFound
 from dinotty.history.blocks import Block
 from dinotty.protocol.runs import (
     Command,
@@ -28,7 +28,7 @@ from dinotty.protocol.runs import (
     Write,
     Written,
 )
-from dinotty.runs import queue, reading, resuming, waiting
+from dinotty.runs import queue, reading, waiting
 from dinotty.runs.input import interrupt_block
 from dinotty.runs.outcomes import Stop, Stops, outcome
 
@@ -46,21 +46,6 @@ def _count_off(runs: Counter[str], principal_id: str) -> None:
         del runs[principal_id]
 
 
-async def _begun_earlier(call: Call, request: Command, deadline: float | None) -> Block | None:
-    """The block of a resumed run. None if it certainly has not run."""
-    if request.run_key is None:
-        raise InvalidRequest("resumed needs a run_key")
-    panes = *call.workspace.panes.values(), *call.workspace.recently_closed.panes.values()
-    if found := resuming.find_run(panes, request.run_key, actor_of(call.principal)):
-        check_panes(call.workspace, call.principal, Capability.WRITE, [found[0]])
-        call.pane, block = found
-        return block if await resuming.may_have_begun(call.pane, block, deadline) else None
-    has_run = any(request.run_key in pane.recorder.latest_run_ids for pane in panes)
-    if has_run or not call.pane.is_adopted or (isinstance(request, Stream) and request.place):
-        raise NotFound("the daemon was replaced, and what became of the command is not known")
-    return None
-
-
 async def _start(
     call: Call,
     request: Command,
@@ -75,15 +60,9 @@ async def _start(
         runs[principal.id] += 1
         turn.callback(_count_off, runs, principal.id)
 
-    if request.resumed and (block := await _begun_earlier(call, request, deadline)):
-        call.block = block
-        if pipes:
-            raise DinottyError("the daemon was replaced, and the command's pipes ended with it")
-        return block
-
-    def before() -> None:
+    def before(block: Block) -> None:
         call.authorize()
-        call.on_hand_over()
+        call.on_hand_over(block)
 
     run_request = queue.RunRequest(
         request.command,
@@ -96,7 +75,13 @@ async def _start(
         run_id=request.run_key,
         pipes=pipes.make if pipes else None,
     )
-    block = call.block = await queue.start(call.pane, run_request, deadline, turn)
+    async with begun_earlier(call, request, deadline) as earlier:
+        if earlier:
+            call.block = earlier
+            if pipes:
+                raise DinottyError("this run_key has run already, and its pipes cannot be joined")
+            return earlier
+        block = call.block = await queue.start(call.pane, run_request, deadline, turn)
     block.encoding = request.encoding or "utf-8"
     return block
 
