@@ -242,6 +242,7 @@ class Pane:
             is_new_line = not self.state.dialogue.draft.text
             at_prompt = is_new_line and self.prompts.prompt_for_run(patient=False) is not None
             line = self.terminal.cursor_line()[-MAX_PROMPT:]
+        self.recorder.typed_lines.add(data, actor, is_at_prompt=self.state.ready)
         now, self.input_cursor = time.monotonic(), self.history.cursor()
         pause, self.last_typed = now - self.last_typed, now
         wanted = self.input_watch.takes_keys() if may_hold(self.state, actor) else None
@@ -333,11 +334,10 @@ class Pane:
                     self._line_was_ended = False
             case effects.SetTimer(delay):
                 self._set_timer(delay)
-            case effects.OpenBlock(number, text, actor):
-                block = Block(text or self.recorder.echoed_command(), self.cwd, actor)
-                self.recorder.add(number, block, self.own_runner)
+            case effects.OpenBlock():
+                self.recorder.add_typed(effect, self.cwd, self.own_runner)
             case effects.BeginBlock():
-                self.recorder.begin(effect)
+                self.recorder.begin(effect, cause)
             case effects.EndBlock():
                 self._publish_end(self.recorder.end(effect))
             case effects.ForgetPrompts():

@@ -40,7 +40,7 @@ class RunRequest(Struct, frozen=True):
     env: Mapping[str, str]
     actor: Actor
     # Called just before the command is handed over; if it raises, nothing runs.
-    before: Callable[[], None]
+    before: Callable[[Block], None]
     # Whether a refusal may quote the command that is in the way.
     may_read: bool
     # Give up if the command that is in the way waits for input.
@@ -162,8 +162,8 @@ def _hand_over(pane: Pane, request: RunRequest, runner: Runner) -> Block:
         raise InvalidRequest(f"pipes need another prompt than {pane.context.program}'s")
     if cwd is not None and abilities.local:
         cwd = existing_folder(cwd, pane.cwd)
-    request.before()
     block = Block(request.command, cwd or pane.innermost_cwd, request.actor)
+    request.before(block)
     block.run_id = request.run_id
     block.shell_restarted = pane.state.restart_is_unreported
     number = pane.state.count + 1
