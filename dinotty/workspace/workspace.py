@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -42,6 +43,9 @@ _TERM = "xterm-256color"
 
 
 class Workspace:
+    # Is given each pane, with its variables, before its program is started or adopted.
+    on_new_pane: Callable[[Pane, Mapping[str, str]], None]
+
     def __init__(
         self,
         holder: Holder,
@@ -82,7 +86,8 @@ class Workspace:
         self._starting = 0
         self._scheduler = Scheduler()
         self._closing: set[asyncio.Task[None]] = set()
-        install_launcher(self._folder / "bin")
+        with suppress(OSError):  # On a full disk, the one that the last daemon left has to do.
+            install_launcher(self._folder / "bin")
 
     def clear_scratch(self) -> None:
         """Remove the folders of panes that ended with an earlier daemon."""
@@ -314,6 +319,7 @@ class Workspace:
     ) -> tuple[Pane, Launcher]:
         pane = Pane(pane_id, program, open_terminal, self.events, self._scheduler)
         pane.terminal.colours = self._colours
+        self.on_new_pane(pane, env)
         enter = None
         if profile:
             pane.profile = self.profiles[pane_id] = profile
