@@ -51,7 +51,8 @@ def install(lock: str) -> None:
         return
     print(f"Installing {lock} into {VENV}", file=sys.stderr)
     if not VENV.exists():
-        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        # An older pip writes a dinotty launcher that imports re, which takes 5 ms.
+        venv.create(VENV, with_pip=True, upgrade_deps=True, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "--requirement", lock, "--editable", "."], cwd=ROOT, check=True)
     # pip does this for every package but an editable one. It halves the time of a start.
