@@ -43,6 +43,7 @@ class PaneInfo(Session):
     running: Annotated[str | None, about("The command in progress.")]
     running_token: Annotated[str | None, about("The name of the token that started it.")]
     last_block_id: Annotated[str | None, about("The block that ended last.")]
+    last_exit_code: Annotated[int | None, about("That block's, if it is known.")]
     input: InputWanted | None
     person_line: Annotated[
         Literal["typed", "kept"] | None,

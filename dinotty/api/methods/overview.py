@@ -82,6 +82,7 @@ def _pane_info(call: Call, tab: Tab, pane: Pane, sample_of: _SampleOf = look_at)
         running=running.command[:_SHOWN] if text and running else None,
         running_token=running.actor.name if text and running and running.actor.token_id else None,
         last_block_id=ended.id if ended else None,
+        last_exit_code=ended.exit_code if ended else None,
         input=input_wanted(wanted),
         person_line=_person_line(pane),
         program_status=status_info(pane.terminal.program_status) if text else None,
