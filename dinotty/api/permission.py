@@ -62,5 +62,5 @@ def jobs(pane: Pane) -> list[str]:
     if pane.exited:
         return []
     commands = [pane.running.command] if pane.running else []
-    commands += (" ".join(program.argv) for program in jobs_of(pane.pty.pid))
+    commands += (" ".join(program.argv) for program in jobs_of(pane.pty.pid, pane.state.pid))
     return [mask_text(command)[:_SHOWN] for command in dict.fromkeys(commands)][:_MAX_JOBS]
