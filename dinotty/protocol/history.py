@@ -37,7 +37,7 @@ class HistoryChange(Request, kw_only=True):
 
 class HistoryFilters(Request, kw_only=True):
     text: Annotated[
-        Annotated[str, Meta(max_length=1000)] | None,
+        Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00]*$")] | None,
         about("Only commands that hold this, in any case."),
     ] = None
     failed: Annotated[bool, about("Only those whose exit code is known and is not 0.")] = False

@@ -1,5 +1,6 @@
 """A daemon whose home is on a small file system of its own, which then fills up."""
 
+import json
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -70,7 +71,7 @@ def test_a_revocation_counts_at_once_and_is_saved_when_there_is_room(cramped):
     assert daemon.request("GET", "/api/tabs", token=token).status == 401
     assert daemon.call("token.list")["tokens"] == []
     (daemon.home / "filler").unlink()
-    daemon.until(lambda: "leaked" not in (daemon.home / "tokens.json").read_text())
+    daemon.until(lambda: not json.loads((daemon.home / "tokens.json").read_text())["tokens"])
 
 
 def test_runs_and_a_restart_work_on_a_full_disk_and_history_catches_up(cramped):

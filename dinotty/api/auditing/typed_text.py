@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import closing
 
-from dinotty.detection import prompts
+from dinotty.detection import prompts, repls
 from dinotty.history.output import START
 from dinotty.pane.pane import Pane
 from dinotty_platform.inspection import Reader
@@ -159,7 +159,7 @@ def _waits_for_keys(pane: Pane) -> bool:
 
 
 def _is_prompt(text: str) -> bool:
-    return prompts.has_shell_sign(text) or bool(prompts.repl_prompt(text))
+    return prompts.has_shell_sign(text) or bool(repls.well_known(text))
 
 
 def _commands_after(pane: Pane, block_id: str | None) -> tuple[set[str], str | None]:

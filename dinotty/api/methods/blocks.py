@@ -30,19 +30,16 @@ from dinotty.protocol.blocks import (
     ListBlocks,
     Matches,
     MatchingLine,
-    Missing,
     ReadBlock,
     SearchBlock,
 )
 from dinotty.terminal import Piece, Position
 
 _MAX_RECORDED = 10_000
-_NOTES: dict[Missing, str] = {
-    "lost": "Output is missing here: it was lost when Dinotty crashed.",
-    "dropped": "Lines {first} to {last} are no longer held.",
-    "not_stored": "This command's output is no longer held, and was not stored. "
-    "The setting history.output stores it.",
-}
+_NOT_STORED = (
+    "This command's output is no longer held, and was not stored. "
+    "The setting history.output stores it."
+)
 
 
 @method(
@@ -83,8 +80,8 @@ async def read_block(call: Call, request: ReadBlock) -> BlockText:
     start = min(_start_of(request, text.total_lines), end)
     steps = block.output.read_lines_in_steps(start, request.max_output, request.lines)
     piece = await finish_in_slices(steps)
-    why: Missing = "lost" if block.crashes else "dropped"
-    return _with_output(text, start, piece, piece.end < end, why if piece.start > start else None)
+    _add_output(text, start, piece, has_more=piece.end < end, has_crashed=block.crashes > 0)
+    return text
 
 
 @method(
@@ -110,7 +107,7 @@ async def search_block(call: Call, request: SearchBlock) -> Matches:
 
     if not isinstance(block, Block):
         if block.output_lines is None:
-            raise NotFound(_NOTES["not_stored"])
+            raise NotFound(_NOT_STORED)
         number = block.number
         await call.services.record.read(lambda db: search_stored(db, number))
     elif block.output is not None:
@@ -155,7 +152,8 @@ async def _read_stored(call: Call, request: ReadBlock, block: Recorded) -> Block
     text = BlockText(_recorded_info(block), f"{block.row.command}\n", "", 1, total, None)
     start = min(_start_of(request, total), Position(total, 0))
     if block.output_lines is None:
-        return _with_output(text, START, Piece("", START, START), False, "not_stored")
+        text.missing, text.note = "not_stored", _NOT_STORED
+        return text
 
     def read(db: Connection) -> tuple[Piece, bool]:
         stored = StoredOutput(db, block.number)
@@ -167,11 +165,16 @@ async def _read_stored(call: Call, request: ReadBlock, block: Recorded) -> Block
         return piece, has_more
 
     piece, has_more = await call.services.record.read(read)
-    is_cut_short = not (block.output_is_complete or block.row.is_running)
-    lacks_end = is_cut_short or piece.end.line + bool(piece.end.column) < total
-    why: Missing = "lost" if block.row.crashes or is_cut_short else "dropped"
-    is_missing = piece.start > start or (lacks_end and not has_more)
-    return _with_output(text, start, piece, has_more, why if is_missing else None)
+    row = block.row
+    has_crashed = row.crashes > 0 or not (row.is_running or row.ended_at)
+    _add_output(text, start, piece, has_more=has_more, has_crashed=has_crashed)
+    lacks_last_lines = piece.end.line + bool(piece.end.column) < total
+    is_cut_short = lacks_last_lines or not (block.output_is_complete or row.is_running)
+    if is_cut_short and not (has_more or text.missing):
+        text.missing = "lost" if has_crashed else "dropped"
+        cause = "was lost when Dinotty crashed" if has_crashed else "is not stored"
+        text.note = f"The {'end of this ' if piece.text else ''}output {cause}."
+    return text
 
 
 def _start_of(request: ReadBlock, total_lines: int) -> Position:
@@ -179,15 +182,20 @@ def _start_of(request: ReadBlock, total_lines: int) -> Position:
     return Position(max(line, 0), request.from_column)
 
 
-def _with_output(
-    text: BlockText, start: Position, piece: Piece, has_more: bool, missing: Missing | None
-) -> BlockText:
+def _add_output(
+    text: BlockText, start: Position, piece: Piece, *, has_more: bool, has_crashed: bool
+) -> None:
+    """`start` is where the caller asked for the piece to begin."""
     text.output, text.from_line = piece.text, piece.start.line + 1
     text.next = Continuation(piece.end.line + 1, piece.end.column) if has_more else None
-    if missing:
-        last = max(piece.start.line, start.line + 1) if piece.text else text.total_lines
-        text.missing, text.note = missing, _NOTES[missing].format(first=start.line + 1, last=last)
-    return text
+    if piece.start > start and has_crashed:
+        text.missing, text.note = (
+            "lost",
+            "Output is missing here: it was lost when Dinotty crashed.",
+        )
+    elif piece.start > start:
+        first, last = start.line + 1, max(piece.start.line, start.line + 1)
+        text.missing, text.note = "dropped", f"Lines {first} to {last} are no longer held."
 
 
 def _add_context(

@@ -14,7 +14,7 @@ from dinotty_platform.files import open_private_log
 T = TypeVar("T")
 
 # Seconds for which a write waits for another program that has the file open.
-_BUSY_TIMEOUT = 10
+_BUSY_TIMEOUT = 3
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # SQLite's write-ahead log and its index, which belong with the file.
 _SUFFIXES = ("", "-wal", "-shm")
@@ -62,6 +62,14 @@ class Database:
                     self._idle.append(db)
                 elif db:
                     db.close()
+
+    def size(self) -> int:
+        """In bytes, with SQLite's own files."""
+        size = 0
+        for suffix in _SUFFIXES:
+            with suppress(FileNotFoundError):
+                size += os.stat(f"{self.path}{suffix}").st_size
+        return size
 
     def remove_damaged(self) -> None:
         for suffix in _SUFFIXES:

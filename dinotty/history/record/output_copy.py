@@ -29,6 +29,8 @@ class OutputCopy:
         # Of the first part that may yet change.
         self._start = START
         self._line_offset = 0
+        # A hash of the part that was not full when it was last given.
+        self._tail: int | None = None
 
     def resume(self, last: LastPart | None) -> None:
         self.needs_resuming = False
@@ -63,7 +65,7 @@ class OutputCopy:
                 self._start = piece.end
             elif not with_tail:
                 return
-            yield OutputPart(
+            part = OutputPart(
                 self.block.id,
                 self._stored(piece.start),
                 self._stored(piece.end),
@@ -73,7 +75,11 @@ class OutputCopy:
                 is_last=is_tail and has_ended,
             )
             if is_tail:
+                earlier, self._tail = self._tail, hash(part)
+                if self._tail != earlier:
+                    yield part
                 return
+            yield part
             position = piece.end
 
     def _stored(self, position: Position) -> Position:

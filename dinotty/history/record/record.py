@@ -48,7 +48,7 @@ def now_ms() -> int:
 class Record:
     def __init__(self, home: Path, settings: HistorySettings) -> None:
         self.settings = settings
-        # Fired when a query may give something new.
+        # Fired when a command's row, a pane's or a notice has changed.
         self.changed = Signal()
         self._database = Database(home / FILE_NAME)
         # What has yet to be written, by id or digest.
@@ -188,8 +188,11 @@ class Record:
             try:
                 await self._write_waiting()
                 if time.monotonic() >= self._next_expiry:
-                    await self._use(self._expire, creates=False)
                     self._next_expiry = time.monotonic() + _EXPIRY_INTERVAL
+                    await self._use(self._expire, creates=False)
+                    self.changed.fire()
+                if self._fault:
+                    self._fault = None
                     self.changed.fire()
             except OSError as error:
                 self._on_fault(error)
@@ -222,23 +225,27 @@ class Record:
 
         def store(db: Connection) -> None:
             tables.store(db, changes)
-            removal.trim(db, self.settings.max_size_mb * 2**20)
+            self._keep_to_size(db)
 
         await self._use(store, creates=bool(commands or keys or notices))
         for waiting, rows in zip(self._waiting(), written, strict=True):
             # A row that has been replaced meanwhile waits for the next write.
             for name in [name for name, row in rows.items() if waiting.get(name) is row]:
                 del waiting[name]
-        self._fault = None
-        self.changed.fire()
+        if any(written):
+            self.changed.fire()
 
     def _waiting(self) -> Iterator[dict[Any, Any]]:
         yield from (self._panes, self._commands, self._keys, self._notices)
 
+    def _keep_to_size(self, db: Connection) -> None:
+        if self._database.size() > (max_size := self.settings.max_size_mb * 2**20):
+            removal.trim(db, max_size)
+
     def _expire(self, db: Connection) -> None:
         oldest = now_ms() - self.settings.days * _MS_PER_DAY
         removal.expire(db, oldest)
-        removal.trim(db, self.settings.max_size_mb * 2**20)
+        self._keep_to_size(db)
         with suppress(FileNotFoundError):
             if self._database.damaged_path.stat().st_mtime * 1000 < oldest:
                 self._database.remove_damaged()
@@ -255,7 +262,7 @@ class Record:
         return await asyncio.to_thread(self._database.use, work, creates=creates)
 
     def _on_fault(self, error: OSError) -> None:
-        self._next_expiry = max(self._next_expiry, time.monotonic() + _RETRY_DELAY)
+        self._next_expiry = 0
         for waiting in self._waiting():
             for name in list(islice(waiting, max(len(waiting) - _MAX_WAITING, 0))):
                 del waiting[name]

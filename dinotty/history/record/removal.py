@@ -8,10 +8,7 @@ from dinotty.history.record.queries import Query, where
 from dinotty.history.record.tables import NUMBERS_PER_MS
 
 # Of the size limit. Trimming goes well below it, so that it is not due again at the next write.
-_TRIM_AT, _TRIM_TO = 0.9, 0.75
-# SQLite's own default for the pages in its log, which must also fit within the limit.
-_MAX_LOG_PAGES = 1000
-_PAGE_SIZE = 4096
+_TRIM_TO = 0.75
 
 
 def forget(db: Connection, query: Query) -> set[str]:
@@ -48,11 +45,7 @@ def expire(db: Connection, oldest: int) -> None:
 
 
 def trim(db: Connection, max_size: int) -> None:
-    """Keep the files within this many bytes. Old output gives way first, while it is the most."""
-    log_pages = min(int(max_size * (1 - _TRIM_AT)) // _PAGE_SIZE, _MAX_LOG_PAGES)
-    db.execute(f"PRAGMA wal_autocheckpoint = {log_pages}")
-    if _used(db) <= max_size * _TRIM_AT:
-        return
+    """The files have outgrown this size. Old output gives way first, while it is the most."""
     while (excess := _used(db) - max_size * _TRIM_TO) > 0:
         parts = db.execute("SELECT rowid, length(zstd) FROM output_parts ORDER BY rowid").fetchall()
         changes = db.total_changes
@@ -101,7 +94,8 @@ def _remove_leftovers(db: Connection) -> None:
 def _used(db: Connection) -> int:
     (pages,) = db.execute("PRAGMA page_count").fetchone()
     (free,) = db.execute("PRAGMA freelist_count").fetchone()
-    return int(pages - free) * _PAGE_SIZE
+    (page_size,) = db.execute("PRAGMA page_size").fetchone()
+    return int((pages - free) * page_size)
 
 
 def _release_space(db: Connection) -> bool:
