@@ -5,7 +5,7 @@ terminal's output. A frame is `ESC ] 5133 ; TAG ; KIND ; LENGTH ; PAYLOAD ESC \\
 
     ready   The relay has started. The payload names its codec.
     failed  It could not start, and the command does not run.
-    o, e    A piece of stdout or of stderr. Each stream ends at the bytes 0xFF TAG 0xFF.
+    o, e    A piece of stdout or of stderr. What follows the bytes 0xFF TAG 0xFF is dropped.
     ask     The relay reads one answer: a line with a length and a line with a piece of input, or
             a line with TAG at the end of the input. After any other it asks no more.
     cut     An answer was spoilt, so the input cannot go on.
@@ -82,6 +82,7 @@ class RelayedPipes(Pipes):
         self._open_outputs = set(OUTPUTS)
         self._is_asked = False
         self._is_piece_in_transit = False
+        self._is_done = False
         self._is_closed = False
         self._changed = asyncio.Event()
 
@@ -108,7 +109,7 @@ class RelayedPipes(Pipes):
         self.set_reading(True)
         self._is_closed = True
         self._stop_feeding()
-        if self._codec and self._open_outputs:
+        if self._codec and not self._is_done:  # The shell has gone, and the relay with it.
             self._note_damage()
         # The connection has been lost, and the shell outside it is not to get the rest as keys.
         if self._is_piece_in_transit:
@@ -157,7 +158,7 @@ class RelayedPipes(Pipes):
             self._line.send(INTERRUPT)
         elif kind == b"done":
             self._stop_feeding()
-            self._is_piece_in_transit = False
+            self._is_done, self._is_piece_in_transit = True, False
         if self._is_asked and not self.is_feeding:
             self._answer(b"\n")
 
