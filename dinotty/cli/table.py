@@ -226,6 +226,19 @@ _DRIVING = (
         ],
     ),
     Verb(
+        "cp",
+        "copy.copy",
+        "Copy a file into or out of a pane, wherever its shell is: across ssh, or in a container.",
+        _PANE,
+        Option("--timeout", "Give up with status 1.", values.SECONDS),
+        Argument(Value("FROM"), "A file. `PANE:PATH` is in that pane, and `:PATH` in --pane."),
+        Argument(Value("TO"), "A file or a folder. Exactly one of the two is in a pane."),
+        shared=CONNECTION,
+        details="A path in a pane starts from its shell's folder. The copy is checked before it "
+        "takes the target's place, so a copy that fails leaves the target as it was.",
+        examples=["dinotty cp app.tar build:/tmp/", "dinotty cp build:logs/app.log ."],
+    ),
+    Verb(
         "send",
         "keyboard.send",
         "Type text and keys into a pane.",
