@@ -298,6 +298,8 @@ class Pane:
                 self.terminal.relay = None
 
     def on_output(self, data: bytes) -> None:
+        if runner := self.inner_runner:
+            data = runner.take_piped_output(data)
         self._take_output(self.mask.feed(data))
 
     def _take_output(self, data: bytes) -> None:
