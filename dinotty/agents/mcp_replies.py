@@ -21,6 +21,8 @@ _ENDED = ("shell_integration", "prompt_detection")
 _STILL_RUNNING = "It is still running. Call wait_for_command."
 # Characters by which a line of news recalls a command or quotes its question.
 _QUOTED = 60
+# Characters of each command in a list of them.
+_LISTED = 200
 
 
 class Reply(NamedTuple):
@@ -229,6 +231,7 @@ def block_text(result: Json) -> Reply:
         result["output"],
         from_line=result["from_line"],
         total_lines=result["total_lines"],
+        note=result["note"],
         next=rest if rest.get("from_column") else None,
     )
 
@@ -237,9 +240,27 @@ def matches(result: Json) -> Reply:
     return reply(numbered(result["matches"]), matches=len(result["matches"]), more=result["more"])
 
 
+def commands(result: Json) -> Reply:
+    rows = []
+    for block in result["blocks"]:
+        facts = {
+            "block_id": short(block["id"]),
+            "time": block["started_at"][:19] + "Z",
+            "pane": block["pane_label"] or short(block["pane_id"]),
+            "by": block["actor"],
+            "exit_code": block["exit_code"],
+            "running": block["state"] == "running",
+            "command": block["command"][:_LISTED],
+        }
+        rows.append(f"{compact_json.dumps(_unusual(facts))}\n{numbered(block.get('matches', ()))}")
+    last = result["blocks"][-1]["id"] if result["more"] else None
+    return reply("".join(rows), commands=len(rows), next=last)
+
+
 # For the methods whose results need nothing that the conversation remembers.
 WORDINGS: dict[str, Callable[[Json], Reply]] = {
     "tab.list": panes,
+    "history.list": commands,
     "pane.read": screen,
     "pane.screenshot": picture,
     "block.read": block_text,

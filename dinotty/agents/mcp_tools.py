@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from dinotty.api.validation import validate
 from dinotty.errors import InvalidRequest
-from dinotty.protocol import blocks, keyboard, output, overview, runs, screens, tabs
+from dinotty.protocol import blocks, history, keyboard, output, overview, runs, screens, tabs
 from dinotty.protocol.base import Done, OnPane, Request
 from dinotty.protocol.spelling import to_dicts
 
@@ -29,6 +29,7 @@ TYPES: dict[str, tuple[type[Request], type[Struct]]] = {
     "block.read": (blocks.ReadBlock, blocks.BlockText),
     "block.search": (blocks.SearchBlock, blocks.Matches),
     "block.wait": (runs.WaitForBlock, runs.Outcome),
+    "history.list": (history.ListHistory, history.HistoryPage),
     "pane.close": (tabs.InTab, Done),
     "pane.get": (OnPane, overview.PaneInfo),
     "pane.mouse": (keyboard.Mouse, keyboard.Typed),
@@ -136,8 +137,9 @@ TOOLS = {
             "Run a command in a pane's shell, and get its output and exit code. The folder, "
             "variables and functions persist. Without an `exit_code` it is still running, and "
             "`method` says why the call returned; no call waits over 45 s. Answer `waiting_input` "
-            "with send_keys. Start a server with `until`. After ssh or python, later runs go to "
-            "that prompt. If the user has yet to allow it, repeat the call.",
+            "with send_keys, or let the user type a `secret` in the viewer. Start a server with "
+            "`until`. After ssh or python, later runs go to that prompt. If the user has yet to "
+            "allow it, repeat the call.",
             "until timeout interrupt_on_timeout return_on_input max_output cwd env secrets pipes "
             "stdin",
             {
@@ -257,6 +259,16 @@ TOOLS = {
             "context from_line limit",
             {"context": "Lines around each."},
             requires=_NEEDS_BLOCK,
+            only_reads=True,
+        ),
+        Tool(
+            "search_history",
+            "history.list",
+            "Find earlier commands in all panes, closed ones too. read_block opens one.",
+            "text output failed token pane since before",
+            {"output": "A regex.", "since": "RFC 3339.", "before": "The last page's `next`."},
+            {"limit": 20},
+            requires=(),
             only_reads=True,
         ),
         Tool("close_pane", "pane.close", "Close a pane that you opened, and end its programs."),

@@ -36,14 +36,8 @@ _REPEATABLE = frozenset(
         *("pane.wait", "pane.output", "pane.read", "pane.screen", "pane.scrollback", "pane.get"),
         *("pane.attach", "pane.screenshot", "pane.jobs", "session.list", "tab.list"),
         *("workspace.list", "settings.get", "audit.list", "api.list", "api.describe"),
-        *(
-            "workspace.wait",
-            "token.list",
-            "token.secret",
-            "token.global",
-            "history.list",
-            "audit.names",
-        ),
+        *("workspace.wait", "history.list", "audit.names", "request.list", "secret.list"),
+        *("token.list", "token.secret", "token.global"),
     }
 )
 # The pipes of such a run end with the daemon.

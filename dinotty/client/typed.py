@@ -15,8 +15,10 @@ from dinotty.protocol import (
     output,
     overview,
     ownership,
+    requests,
     runs,
     screens,
+    secrets,
     tabs,
 )
 from dinotty.protocol.base import Done, Request
@@ -90,6 +92,11 @@ class _ClientMethods:
     read_block = Unary("block.read", blocks.ReadBlock, blocks.BlockText)
     forget_history = Unary("history.forget", history.ForgetHistory, history.Forgotten)
     history = Unary("history.list", history.ListHistory, history.HistoryPage)
+    answer_request = Unary("request.answer", requests.AnswerRequest, Done)
+    requests = Unary("request.list", Request, requests.Requests)
+    set_secret = Unary("secret.set", secrets.SetSecret, secrets.SecretInfo)
+    delete_secret = Unary("secret.delete", secrets.NamesSecret, Done)
+    secrets = Unary("secret.list", Request, secrets.Secrets)
     wait_for_any = Unary("workspace.wait", output.WaitForAny, output.AnyWaited)
     events = Streaming("events.subscribe", events.Subscribe, events.Notification)
 

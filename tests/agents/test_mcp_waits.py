@@ -1,6 +1,7 @@
 """An agent that leaves commands running in several panes, and reads and waits on them."""
 
 import asyncio
+import json
 import subprocess
 import sys
 
@@ -85,6 +86,18 @@ async def test_a_key_in_an_editor_gives_only_the_rows_that_changed(daemon, tmp_p
         assert changed["text"].split("\n")[1:2] == ["2|"]
         assert len(changed["text"]) < 200
         assert (await agent("send_keys", pane_id=pane, text="G"))["text"].count("\nline") > 25
+
+
+async def test_a_failure_in_a_closed_pane_is_found_and_opened(daemon):
+    async with agent_of(daemon) as agent:
+        pane = await agent.pane(label="gone")
+        ran = await agent("run", pane_id=pane, command="echo 'no such widget'; (exit 9)")
+        await agent("close_pane", pane_id=pane)
+        found = await agent("search_history", failed=True, pane="gone", output="such w.dget")
+        row, match = found["text"].splitlines()
+        wanted = {"block_id": ran["block_id"], "exit_code": 9, "by": "mcp"}
+        assert (json.loads(row).items() >= wanted.items(), match) == (True, "1:no such widget")
+        assert (await agent("read_block", block_id=ran["block_id"]))["text"] == "no such widget\n"
 
 
 async def test_a_wait_sends_progress_and_an_unknown_tool_is_a_protocol_error(daemon):
