@@ -66,12 +66,13 @@ async def outcome_of(
     end = None if block.ended or block.output is None else block.output.end()
     if end and stop.wanted and stop.wanted.kind == "secret":
         block.secret_told[call.principal.id] = end.line
-    is_at_question = end and stop.is_asking and pane.terminal.cursor_line().strip()
+    asking = pane.terminal.cursor_line().strip() if end and stop.is_asking else ""
+    is_at_repl = outcome.context.kind == "repl" and pane.has_taken_over(block)
     # Last, since the pane may change while a long text is read.
     if (output := block.output) is not None and not block.captures:
         _add_excerpt(outcome, await unread_excerpt(pane.history, block, since, max_output, ansi))
-        if is_at_question:
-            outcome.stdout = _without_blank_rows(outcome.stdout)
+        if asking:
+            outcome.stdout = _down_to(asking, outcome.stdout, drops_text=is_at_repl)
         if outcome.omitted and block.crashes:
             _note_if_lost(outcome.omitted, output)
     if end:
@@ -117,10 +118,11 @@ def _method(block: Block, stop: Stop) -> OutcomeMethod:
     return "waiting_input" if stop.wanted else "prompt_detection" if stop.at_prompt else "timeout"
 
 
-def _without_blank_rows(text: str) -> str:
-    """A line editor such as IPython's makes room below its prompt, for a menu of completions."""
-    end = text.find("\n", len(text.rstrip()))
-    return text if end < 0 else text[:end]
+def _down_to(prompt: str, text: str, *, drops_text: bool) -> str:
+    """Without the rows that a line editor keeps below its prompt, for completions and a toolbar."""
+    start = text.rfind(prompt)
+    end = text.find("\n", start) if start >= 0 else -1
+    return text[:end] if end >= 0 and (drops_text or text[end:].isspace()) else text
 
 
 def _add_excerpt(outcome: Outcome, excerpt: Excerpt) -> None:

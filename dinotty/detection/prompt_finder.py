@@ -81,6 +81,8 @@ def repl_line(known: Prompt, sight: Sight, line: str, code: str) -> ReplLine | N
         return ReplLine(Request.CODE, shown)
     if (reader.kind == "keys", sight.bracketed) != (known.reads_keys, known.bracketed):
         return None
+    if _names_secret(line):
+        return None
     if repls.sets_prompt(code) and (line.strip() in code or (is_sure and not wants_more)):
         return ReplLine(Request.CODE_AT_NEW_PROMPT, line)
     if known.repl in repls.PYTHONS:
@@ -147,9 +149,13 @@ def _split_line(line: str, typed_text: str, known: Prompt | None) -> tuple[str, 
 
 
 def _is_question(line: str) -> bool:
-    # A database or a host may be called "token", but its prompt does not end in that word.
-    is_secret = prompts.names_secret(line.rstrip(" >")[-10:])
-    return prompts.asks(line) or is_secret or "? " in line or repls.is_pager(line)
+    is_asking = prompts.asks(line) or prompts.is_request(line) or "? " in line
+    return is_asking or _names_secret(line) or repls.is_pager(line)
+
+
+def _names_secret(line: str) -> bool:
+    """Only the end counts, since a database or a host may have any name."""
+    return prompts.names_secret(line.rstrip(" >:")[-10:])
 
 
 class _Judge(NamedTuple):

@@ -39,6 +39,10 @@ _CONTINUATION = re.compile(
     """,
     re.VERBOSE,
 )
+# As in sqlite3, gdb, Python and R. psql's `\prompt` and `getpass(prompt=...)` ask questions.
+_SETS_PROMPT = re.compile(
+    r"(?im)^\.?prompt |set[\w -]{0,10}prompt|(?:\bps1|_prompt|prompt_\w+) *=|options\(prompt"
+)
 _PAGER = re.compile(r"--Type <RET> for more.*, c to continue without paging--$")
 
 
@@ -90,7 +94,7 @@ def is_pager(line: str) -> bool:
 
 
 def sets_prompt(code: str) -> bool:
-    return bool(re.search(r"(?i)prompt|\bps1\b", code)) and "input(" not in code
+    return bool(_SETS_PROMPT.search(code))
 
 
 def quits(code: str) -> bool:

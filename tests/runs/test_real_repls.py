@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 
 import pytest
 
@@ -101,6 +102,13 @@ def test_ipython(start):
     assert repl.output(f"print(f(), len('{LONG}'))") == "a\tb 300\n"
     assert UNFINISHED in repl.output("f(1,")
     assert repl.enter("name = input('Name: ')")["input"]["prompt"] == "Name: "
+
+
+def test_a_password_prompt_that_the_code_quotes_gets_no_run(start):
+    repl = start(sys.executable, "-q")
+    asked = repl.enter("import getpass; word = getpass.getpass(prompt='Password> ')")
+    assert asked["stdout"] == "Password> "
+    repl.assert_refuses_runs()
 
 
 def test_gdb(start):
