@@ -132,8 +132,11 @@ def find_prompt(
     is_shell_back = bool(shells) and not shells[-1].repl and judge.is_known()
     if own and (repl := own[-1]).repl and not is_shell_back:
         if found := repl_line(repl, sight, text, dialogue.command):
-            wants_code = found.request in (Request.CODE, Request.CODE_AT_NEW_PROMPT)
-            return replace(prompt, text=found.prompt, repl=repl.repl) if wants_code else None
+            if found.request in (Request.CODE, Request.CODE_AT_NEW_PROMPT):
+                return replace(prompt, text=found.prompt, repl=repl.repl)
+            # A run may go on with the code that a run has left unfinished, but not with a person's.
+            is_left_open = found.request is Request.MORE_CODE and not dialogue.was_typed
+            return replace(repl, draft=draft) if is_left_open else None
         if prompt.is_local and not typed.dialect_of(prompt.program):
             return None
     return judge.local() if prompt.is_local else judge.relayed(is_first=not own, in_run=in_run)
@@ -204,6 +207,11 @@ class _Judge(NamedTuple):
         if (shown := repls.well_known(prompt.text)) and (opened or prompt.bracketed):
             name = "python" if shown == ">>> " else repls.UNKNOWN_REPL
             return self._as_repl(name, is_repl=False)
+        # Any program may name itself in its prompt, as `gnuplot> ` and `sftp> ` do.
+        started = shell_type("".join(prompts.last_words(command)[:1]))
+        is_named = started and prompt.text.startswith(started) and repls.is_named(prompt.text)
+        if is_named and not (opened or is_shell_back):
+            return self._as_repl(started, is_repl=False)
         is_back = not in_run and self.is_known()
         if not (prompt.bracketed or is_back or prompts.changes_prompt(command)):
             return None

@@ -12,7 +12,7 @@ PYTHONS = frozenset({"python", "pypy", "ipython"})
 # These are REPLs only when they have no script to run.
 INTERPRETERS = frozenset(
     {"python", "pypy", "node", "nodejs", "deno", "bun", "lua", "luajit", "php", "pwsh", "julia"}
-    | {"csh", "tcsh", "nu", "tclsh", "guile", "ocaml", "sbcl"}
+    | {"csh", "tcsh", "nu", "tclsh", "guile", "ocaml", "sbcl", "swipl"}
 )
 # These are REPLs whatever their arguments, which name a database or a program to work on.
 _CLIENTS = frozenset(
@@ -30,11 +30,12 @@ _WELL_KNOWN = re.compile(
 )
 # A name and a sign, such as `sftp> ` or `(Cmd) `.
 _NAMED = re.compile(r"[\w)\]]=?> $|^\([\w.-]+\) $")
-_SIGN = re.compile(r"(?:[>#$*)\]»❯]|(?<!\d)%) $|^\S*[>%#$]$")
+_SIGN = re.compile(r"(?:[>#$*)\]»❯]|\?-|(?<!\d)%) $|^\S*[>%#$]$")
 _CONTINUATION = re.compile(
     r"""\W* (?:\w\d)? \.{3,} (?:\(\d+\))? [>:]? \ +  # Dots, as in Python and sqlite3.
       | \s* [^\w\s]{1,3} \ + | \s* >                 # Signs alone, as in R, mysql and gdb.
       | [^=]* \w [-*'"$(] [*!?]? [#>] \              # psql names what is still open.
+      | more > \                                   # gnuplot.
       | irb\S* : [1-9]\d* > \ +                      # An older irb gives the depth.
     """,
     re.VERBOSE,

@@ -124,3 +124,19 @@ def test_a_pending_await_in_node_is_no_question(module_daemon):
     seat.run("globalThis.later = new Promise(done => setTimeout(done, 1000, 'late')); 0")
     reply = seat.run("await later", return_on_input=True)
     assert (reply["method"], reply["stdout"]) == ("prompt_detection", "'late'\n")
+
+
+def test_unfinished_code_stays_open_where_ctrl_c_might_end_the_repl(module_daemon, tmp_path):
+    script = tmp_path / "adder"
+    script.write_text(
+        "import readline\n"
+        "while True:\n"
+        "    code = input('adder> ')\n"
+        "    while code.strip().endswith('+'):\n"
+        "        code += input('... ')\n"
+        "    print(eval(code))\n"
+    )
+    seat = Seat(module_daemon, module_daemon.open_pane(argv=[sys.executable, script]))
+    assert "the next run continues it" in output(seat, "1 +")
+    assert output(seat, "2") == "3\n"
+    assert seat.run("4")["context"] == {"kind": "repl", "program": "adder"}

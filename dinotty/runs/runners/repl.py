@@ -26,6 +26,7 @@ _DOUBT = 0.25
 # Characters at the end of an entry that show that all of it has been echoed.
 _ECHOED_END = 8
 _UNFINISHED = "dinotty: {} asked for more, so the unfinished end of the code was not run"
+_LEFT_OPEN = "dinotty: {} asks for more. The code is unfinished, and the next run continues it"
 _LOST_TAB = "dinotty: {} cannot be given a tab, so the code from that line on was not run"
 
 
@@ -153,8 +154,8 @@ class ReplRunner(Runner):
             return found if wants_more else None
         # Code that changes the prompt says so, or prints something, as a change of database does.
         is_unexplained = not (run.filter.has_printed or repls.sets_prompt(code))
-        is_listed = repls.is_repl(run.prompt.repl) and run.prompt.repl != repls.UNKNOWN_REPL
-        if found.request is Request.CODE_AT_NEW_PROMPT and is_unexplained and is_listed:
+        may_continue = is_unexplained and repl_input.can_drop(run.prompt)
+        if found.request is Request.CODE_AT_NEW_PROMPT and may_continue:
             # What Ctrl+C does not change is the main prompt after all.
             return found if run.entry.drops else ReplLine(Request.MORE_CODE, found.prompt)
         return found
@@ -166,18 +167,21 @@ class ReplRunner(Runner):
     def _on_prompt(self, found: ReplLine) -> None:
         run, wants_more = self._run, found.request in (Request.MORE_CODE, Request.UNSAID)
         self._output.end_at_prompt(found.prompt)
-        if run.entry.drops and not wants_more and found.prompt != run.continuation:
+        if run.entry.drops and run.continuation not in ("", found.prompt) and not wants_more:
             self._output.add_line(_UNFINISHED.format(run.prompt.repl))
         if wants_more:
             run.continuation = found.prompt
             if not run.entries and run.closers is None:
                 run.closers = repl_input.closers(run.statement, run.prompt)[::-1]
         else:
-            run.prompt, run.statement = replace(run.prompt, text=found.prompt, draft=""), ""
+            run.prompt = replace(run.prompt, text=found.prompt, draft="")
+            run.statement = run.continuation = ""
         if remaining := run.entries or (run.closers if wants_more else None):
             self._type(remaining.pop())
-        else:
-            self._pane.dispatch(ReplRunEnded(run.prompt))
+            return
+        if wants_more:
+            self._output.add_line(_LEFT_OPEN.format(run.prompt.repl))
+        self._pane.dispatch(ReplRunEnded(run.prompt))
 
     def _type(self, entry: Entry) -> None:
         self._run.entry = entry
@@ -195,7 +199,7 @@ class ReplRunner(Runner):
             return
         if repl_input.has_lost_a_tab(run.entry, run.filter.held, sight.line):
             self._output.add_line(_LOST_TAB.format(run.prompt.repl))
-            run.entry, run.entries = Entry("", b"", typed.CLEAR_LINE + b"\r"), []
+            run.entry, run.entries = Entry("", b"", typed.CLEAR_LINE, drops=True), []
         self._enter()
 
     def _enter(self) -> None:

@@ -18,6 +18,10 @@ _SQL_OPENER = re.compile(
     r"""'[^']*' | "[^"]*" | `[^`]*` | \[[^]]*] | /\*.*?\*/ | --[^\n]* | (['"`[]|/\*).*""",
     re.VERBOSE | re.DOTALL,
 )
+# At Ctrl+C these drop unfinished code. Others, such as Lua and PHP, exit and lose their state.
+_TAKE_CTRL_C = frozenset(
+    {"python", "pypy", "ipython", "node", "nodejs", "irb", "psql", "gdb", "r", "julia", "ghci"}
+)
 _SQL_CLOSERS = {"[": "]", "/*": "*/"}
 
 
@@ -67,15 +71,21 @@ def closers(unfinished: str, prompt: Prompt) -> list[Entry]:
     """To type in turn while the REPL asks for more than the code has."""
     if prompt.repl == "sqlite":
         return [entry(line, prompt, drops=True) for line in _sqlite_closers(unfinished)]
-    # An empty line ends a block in most REPLs. Ctrl+C drops what is unfinished even then.
-    return [entry("", prompt), Entry("", b"", b"\x03", drops=True)]
+    # An empty line ends a block in most REPLs.
+    interrupt = [Entry("", b"", b"\x03", drops=True)] if can_drop(prompt) else []
+    return [entry("", prompt), *interrupt]
+
+
+def can_drop(prompt: Prompt) -> bool:
+    """Whether a safe way is known to have this REPL drop unfinished code."""
+    return prompt.is_multiline or prompt.repl in _TAKE_CTRL_C or prompt.repl == "sqlite"
 
 
 def has_lost_a_tab(typed_entry: Entry, echo: bytes, line: str) -> bool:
     """Whether the editor, which has echoed the entry's first keys, does not know Ctrl+V."""
     if QUOTE_KEY not in typed_entry.first:
         return False
-    shown = r"(?:\s|\^I)+".join(map(re.escape, re.split(r"\s+", typed_entry.text)))
+    shown = r"(?:\s|\^I?)+".join(map(re.escape, re.split(r"\s+", typed_entry.text)))
     return QUOTE_KEY in echo or not re.search(f"{shown}$", line)
 
 
