@@ -104,10 +104,6 @@ def asks(line: str) -> bool:
     return bool(_ASKING.search(line)) and not repls.well_known(line)
 
 
-def repl_prompt(line: str) -> str:
-    return repls.well_known(line)
-
-
 def has_shell_sign(line: str) -> bool:
     return is_only_for_shells(line) or bool(_SHARED_SIGN.search(line))
 

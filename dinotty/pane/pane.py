@@ -14,7 +14,7 @@ from dinotty.detection.prompts import MAX_PROMPT
 from dinotty.detection.shell_activity import shell_activity
 from dinotty.detection.tty import Tty
 from dinotty.errors import Busy, DinottyError, LimitReached
-from dinotty.history.blocks import PERSON, Actor, Block
+from dinotty.history.blocks import Actor, Block
 from dinotty.history.segments import Cursor, History
 from dinotty.masking import StreamMask
 from dinotty.pane.checkpoints import Checkpoints
@@ -23,8 +23,8 @@ from dinotty.pane.flow import Flow
 from dinotty.pane.folders import local_folder
 from dinotty.pane.machine import contexts, effects, events, step
 from dinotty.pane.machine.keys import may_hold
-from dinotty.pane.machine.state import Command, Phase, State
-from dinotty.pane.paced_enter import PAUSE, PacedEnter
+from dinotty.pane.machine.state import Phase, State
+from dinotty.pane.paced_enter import PacedEnter
 from dinotty.pane.prompt_watch import PromptWatch
 from dinotty.pane.recorder import Recorder
 from dinotty.pane.runner import OwnRunner, Runner
@@ -86,7 +86,7 @@ class Pane:
         self.recorder = Recorder(self.terminal, self.history)
         self.prompts = PromptWatch(self, self._take_output)
         self.input_watch = InputWatch(self.tty, self.prompts)
-        self.enter = PacedEnter(self.tty)
+        self.enter = PacedEnter(self, self._type)
         # Held by the run whose turn it is. Unlike a Lock, it counts as locked while any run waits.
         self.run_lock = asyncio.Semaphore()
         # They keep the order of input that waits for the first prompt, and for a run to begin.
@@ -212,29 +212,8 @@ class Pane:
         self.enter.press_now()
         if self.exited or not data:
             self.write(data)
-        elif actor != PERSON and self._could_pass_for_paste(data):
-            command = self.state.command
-            if text := data.removesuffix(b"\r"):
-                self._type(text, actor)
-            self.enter.hold(lambda: self._press_enter(command, actor))
         else:
-            self._type(data, actor)
-
-    def _could_pass_for_paste(self, data: bytes) -> bool:
-        """Whether these keys end in an Enter that follows text fast, in a program but a shell."""
-        state, is_fresh = self.state, time.monotonic() - self.last_typed < PAUSE
-        follows_text = len(data) > 1 or (is_fresh and not state.keyboard.ended_with_enter)
-        if not (data.endswith(b"\r") and follows_text and state.is_unmarked):
-            return False
-        prompt = self.prompts.prompt_for_run(patient=False)
-        return not (prompt and prompt.dialect) and self.tty.inspector.may_read_keys()
-
-    def _press_enter(self, command: Command | None, actor: Actor) -> None:
-        """Not for another command, which may have begun since the text was typed."""
-        now, typed_at = self.state.command, self.last_typed
-        if not self.exited and (now is None or (command and now.number <= command.number)):
-            self._type(b"\r", actor)
-            self.last_typed = typed_at
+            self.enter.type(data, actor)
 
     def _type(self, data: bytes, actor: Actor) -> None:
         at_prompt, line = False, ""
@@ -337,7 +316,8 @@ class Pane:
             case effects.SetTimer(delay):
                 self._set_timer(delay)
             case effects.OpenBlock():
-                self.recorder.add_typed(effect, self.cwd, self.own_runner)
+                # By now the command may have changed the folder.
+                self.recorder.add_typed(effect, self.state.local_cwd or self.cwd, self.own_runner)
             case effects.BeginBlock():
                 self.recorder.begin(effect, cause)
             case effects.EndBlock():

@@ -76,6 +76,20 @@ def test_a_session_that_an_answer_opened_is_named_and_then_missed(sit, sshd, tmp
     assert not (tmp_path / "landed").exists()
 
 
+@pytest.mark.parametrize("drop", ["kill -9 $$", "sh -c 'sleep 0.3; kill -9 $0' $$ &"])
+def test_a_further_host_that_keys_have_reached_is_missed_too(sit, sshd, drop):
+    seat = sit("ssh bash")
+    seat.run("PS1='first$ '")
+    hop = sshd.command("-t", "PS1='second$ ' exec bash --norc")
+    attempt(seat, "keys", text=hop, keys=["Enter"], wait=True, timeout=45_000)
+    assert seat.result("echo $PS1") == (0, "second$\n")
+    reply = seat.run(drop)
+    seat.see_last_line("first$")
+    if "ended_context" not in reply:
+        assert attempt(seat, "run", command="true", timeout=45_000).status == 409
+    assert seat.result("echo $PS1") == (0, "first$\n")
+
+
 def test_a_run_is_refused_once_in_a_repl_that_a_person_has_started_since(sit):
     seat = sit("pane bash")
     seat.run("true")

@@ -150,8 +150,7 @@ def test_old_blocks_give_way_to_the_budget_and_the_latest_is_whole(call):
     first = call("pane.run", command="echo first")
     for _ in range(5):
         last = call("pane.run", command="seq 450000", maxOutput=0)
-    with pytest.raises(RpcError, match="block not found"):
-        call("block.read", block=first["block"])
+    assert call("block.read", block=first["block"])["missing"]
     assert call("block.read", block=last["block"])["totalLines"] == 450000
     assert call("pane.output", since=first["cursor"], maxOutput=10)["lost"]
 

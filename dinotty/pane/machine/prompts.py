@@ -42,6 +42,8 @@ def ends_command(state: State, prompt: Prompt) -> bool:
     shell = state.shells[depth]
     if shell.staged or _is_of_outer_shell(state, depth, prompt) or prompts.leaves(command.text):
         return True
+    if _is_back_on_earlier_host(state, prompt) and not prompts.opens_prompt(command.text):
+        return depth == len(state.shells) - 1
     # Ctrl+C has discarded the mark of a remote command's end.
     return (
         command.interrupted
@@ -98,6 +100,11 @@ def _enter_shell(t: Transition, event: PromptSeen) -> None:
     """Make the program that shows the prompt the innermost shell."""
     prompt = event.prompt
     while (inner := t.shell(INNERMOST)).prompt and not inner.command:
+        if _is_back_on_earlier_host(t.state, prompt):
+            t.update(shells=t.state.shells[:INNERMOST], probe=Probe())
+            continue
+        if _is_on_further_host(t.state, inner.prompt, prompt):
+            break
         if _is_same_shell(inner.prompt, prompt):
             if prompt != inner.prompt:
                 t.update_shell(INNERMOST, prompt=prompt)
@@ -116,6 +123,26 @@ def _is_same_shell(known: Prompt, seen: Prompt) -> bool:
     return known.pid == seen.pid and (
         seen.is_local or contexts.is_repl(known) == contexts.is_repl(seen)
     )
+
+
+def _is_on_further_host(state: State, known: Prompt, seen: Prompt) -> bool:
+    """Whether a line such as `ssh inner`, typed at a remote prompt, has led to another prompt."""
+    command = state.dialogue.command if state.dialogue.was_typed else ""
+    has_changed = not seen.is_local and known.pid == seen.pid and not seen.text.endswith(known.text)
+    is_shell = not (contexts.is_repl(known) or contexts.is_repl(seen))
+    return (
+        has_changed and is_shell and prompts.opens_prompt(command) and not prompts.leaves(command)
+    )
+
+
+def _is_back_on_earlier_host(state: State, seen: Prompt) -> bool:
+    """No mark says that such a shell has ended: only the prompt at which it was typed does."""
+    if len(state.shells) <= 1 or seen.is_local:
+        return False
+    outer, inner = state.shells[-2:]
+    if outer.command or outer.prompt is None or inner.prompt is None:
+        return False
+    return outer.prompt.pid == seen.pid and outer.prompt.text == seen.text != inner.prompt.text
 
 
 def _has_ended(state: State, known: Prompt, event: PromptSeen) -> bool:
