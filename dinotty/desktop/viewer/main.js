@@ -8,6 +8,7 @@ import { startTabStrip } from "./bars/tab-strip.js";
 import { startToolbar } from "./bars/toolbar.js";
 import { watchAccess } from "./daemon/access.js";
 import { CallError, onConnectionChange, stayConnected } from "./daemon/connection.js";
+import { watchRequests } from "./daemon/requests.js";
 import { hasSession, signIn, takeLink } from "./daemon/session.js";
 import { watchWorkspace } from "./daemon/workspace.js";
 import { toast } from "./page/dialogs.js";
@@ -41,6 +42,7 @@ startShortcuts();
 startAttention();
 watchWorkspace();
 watchAccess();
+watchRequests();
 
 onConnectionChange((state) => {
   showConnection(state);

@@ -38,6 +38,26 @@ def test_a_pane_is_given_held_released_and_taken_back(viewer, daemon, pane):
     assert status_while("You") == 403
 
 
+def test_the_header_names_a_token_that_can_still_type_after_it_is_taken_back(viewer, daemon, pane):
+    daemon.agent_token("read", name="reader")
+    token = daemon.agent_token("read", "write", name="anywhere")
+    driver = viewer.pane(pane).locator(".driver")
+    expect(driver).to_have_text("You and anywhere")
+    driver.click()
+    expect(viewer.page.get_by_role("menuitem", name="Give to")).to_have_text(["Give to anywhere"])
+    viewer.page.get_by_role("menuitem", name="Give to").click()
+    expect(driver).to_have_text("anywhere")
+    viewer.button("Take back").click()
+    expect(driver).to_have_text("You and anywhere")
+
+    choose(viewer, "Pause anywhere everywhere")
+    expect(driver).to_have_text("You")
+    assert daemon.request("GET", f"/api/sessions/{pane}/read", token=token).status >= 400
+    viewer.tab("Tokens").click()
+    viewer.button("Resume anywhere").click()
+    expect(driver).to_have_text("You and anywhere")
+
+
 def test_closing_asks_about_stopped_and_background_jobs(viewer, daemon, pane):
     viewer.enter("sleep 601 & sleep 602")
     until(lambda: "sleep 602" in daemon.call("pane.jobs", {"pane": pane})["jobs"])

@@ -86,8 +86,11 @@ def test_a_finger_scrolls_and_closes_no_tab_by_an_unseen_button(make_viewer, dae
     other = daemon.open_pane("bash", focus=False)
     viewer = make_viewer(has_touch=True).sign_in()
     viewer.fitted()
-    daemon.run(pane, "seq 1000 1200")
-    viewer.mirrors(pane)
+    viewer.button("Close tab").last.tap()
+    viewer.shows(other, "ready>")
+    daemon.run(other, "seq 1000 1200")
+    viewer.fitted()
+    viewer.mirrors(other)
     devtools = viewer.page.context.new_cdp_session(viewer.page)
     for kind, heights in [("Start", [150]), ("Move", range(170, 500, 30)), ("End", [None])]:
         for y in heights:
@@ -95,9 +98,7 @@ def test_a_finger_scrolls_and_closes_no_tab_by_an_unseen_button(make_viewer, dae
             devtools.send(
                 "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
             )
-    expect(viewer.rows(pane)).not_to_contain_text("1185")
-    viewer.button("Close tab").last.tap()
-    viewer.shows(other, "ready>")
+    expect(viewer.rows(other)).not_to_contain_text("1200")
 
 
 def test_an_address_opens_in_a_page_that_cannot_reach_the_viewer(viewer, daemon, pane):

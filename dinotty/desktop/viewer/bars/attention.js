@@ -1,12 +1,15 @@
 // Tells the daemon whether the person is looking and in which colours, and calls them if not.
 
 import { call, isConnected, subscribe } from "../daemon/connection.js";
+import { onRequestsChange, openRequests } from "../daemon/requests.js";
 import { isAttended, onWorkspaceChange, panes } from "../daemon/workspace.js";
 import { toast } from "../page/dialogs.js";
 import { byId } from "../page/dom.js";
 import { recall, remember } from "../page/preferences.js";
 import { onThemeChange, terminalTheme } from "../page/theme.js";
 import { paneName } from "../page/wording.js";
+import { describeRequest } from "../panel/requests.js";
+import { showRequests } from "../panel/side-panel.js";
 import { goToQuestion } from "../stage/actions.js";
 
 export function startAttention() {
@@ -41,19 +44,33 @@ function startNotifications() {
     remember("notify", choice.checked);
   };
 
-  let known = [];
-  onWorkspaceChange(() => {
-    const asking = panes().filter((pane) => pane.input?.kind === "secret");
-    const added = asking.filter(({ pane }) => !known.includes(pane));
-    known = asking.map(({ pane }) => pane);
-    if (choice.checked && !isAttended()) added.forEach(notify);
-  });
+  // Returns a function that takes all the calls of one kind, and shows those that are new.
+  const notifier = () => {
+    let known = [];
+    return (calls) => {
+      const added = calls.filter(({ tag }) => !known.includes(tag));
+      known = calls.map(({ tag }) => tag);
+      if (choice.checked && !isAttended()) added.forEach(notify);
+    };
+  };
+  const [ofSecrets, ofRequests] = [notifier(), notifier()];
+  const asksForSecret = (pane) => pane.input?.kind === "secret";
+  onWorkspaceChange(() => ofSecrets(panes().filter(asksForSecret).map(callForSecret)));
+  onRequestsChange(() => ofRequests(openRequests().map(callForRequest)));
 }
 
-function notify(pane) {
+function callForSecret(pane) {
   const body = `A command in ${paneName({ ...pane, title: null })} is waiting for a secret.`;
-  new Notification("Dinotty", { body, tag: pane.pane }).onclick = () => {
+  return { tag: pane.pane, body, show: () => goToQuestion(pane.pane) };
+}
+
+function callForRequest(request) {
+  return { tag: request.id, body: `${describeRequest(request)}.`, show: showRequests };
+}
+
+function notify({ tag, body, show }) {
+  new Notification("Dinotty", { body, tag }).onclick = () => {
     window.focus();
-    goToQuestion(pane.pane);
+    show();
   };
 }

@@ -1,5 +1,6 @@
 // The daemon's windows, tabs and panes, and which pane this viewer has selected.
 
+import { legible, paneName } from "../page/wording.js";
 import { call, callIfThere, isConnected, subscribe } from "./connection.js";
 import { asksForMove, isInUse } from "./following.js";
 
@@ -24,6 +25,12 @@ export const selectedTab = () => tabs().find((tab) => tab.tab === selectedPane()
 /** Whether a person is looking at this viewer or at another. */
 export const isAttended = () => tree.attended;
 export const sameSize = (a, b) => a.cols === b.cols && a.rows === b.rows;
+
+/** Where a pane has no label, its tab's title says more than the name of its shell. */
+export function placeName(pane) {
+  const title = pane.label || tabs().find(({ tab }) => tab === pane.tab).title;
+  return title ? legible(title) : paneName(pane);
+}
 
 export function onWorkspaceChange(listener) {
   listeners.push(listener);

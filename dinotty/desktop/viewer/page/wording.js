@@ -64,7 +64,20 @@ export function mostUrgent({ panes, activePane }) {
   return panes.toSorted((a, b) => rank(a) - rank(b) || isActive(b) - isActive(a))[0];
 }
 
-export const tabState = (tab) => paneState(mostUrgent(tab));
+/** That of its most urgent pane. A failed last command counts for more than a running one. */
+export function tabState(tab) {
+  const state = paneState(mostUrgent(tab));
+  const failed = tab.panes.find((pane) => pane.lastExitCode && pane.running === null);
+  if (!failed || state.tone === "waiting" || state.tone === "bad") return state;
+  return { tone: "bad", icon: "alert", text: `Last command failed with ${failed.lastExitCode}` };
+}
+
+/** Enough of an id to tell namesakes apart. */
+export const shortId = (id) => id.slice(-4);
+
+export function storagePlace({ storedIn }) {
+  return storedIn === "file" ? "In a file" : "In the keyring";
+}
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -1,25 +1,18 @@
 // The audit log, a page at a time: what tokens have typed, created and closed, and how it ended.
 
+import { tokenName } from "../daemon/access.js";
 import { call, subscribe } from "../daemon/connection.js";
-import { findPane } from "../daemon/workspace.js";
 import { byId, element, keyedList, setText } from "../page/dom.js";
 import { paced } from "../page/pacing.js";
-import { duration, legible, moment, paneName } from "../page/wording.js";
-import { createFilter, shortId } from "./audit-filter.js";
+import { duration, legible, moment, shortId } from "../page/wording.js";
+import { createFilter } from "./audit-filter.js";
 
 const PAGE_ENTRIES = 100;
 // Milliseconds between readings, for each of which the daemon may go through the whole log.
 const PAUSE = 400;
 // The parameters that hold what was typed or started. The others are shown on request.
 const GIST = ["command", "data", "text", "keys", "argv", "shell"];
-const OUTCOMES = {
-  pending: { tone: "busy", text: "in progress" },
-  ok: { tone: "plain", text: "done" },
-  refused: { tone: "waiting", text: "refused" },
-  never_ran: { tone: "waiting", text: "never ran" },
-  failed: { tone: "bad", text: "failed" },
-  unknown: { tone: "plain", text: "outcome unknown" },
-};
+const TONES = { pending: "busy", refused: "waiting", never_ran: "waiting", failed: "bad" };
 
 /** The log is read only while it is in sight: `onNews` is to refresh it if it is. */
 export function startAudit(onNews) {
@@ -30,17 +23,14 @@ export function startAudit(onNews) {
   let trail = [];
 
   const filter = createFilter(() => turnTo([]));
-  const show = () => {
-    showEntries(entries);
-    filter.offer(entries);
-  };
   const read = paced(async () => {
     stale = false;
     const [asked, params] = [trail, filter.params()];
     const log = await call("audit.list", { ...params, before: asked.at(-1), limit: PAGE_ENTRIES });
     if (asked !== trail) return;
     entries = log.entries;
-    show();
+    showEntries(entries);
+    filter.offer(entries);
     setText(byId("audit-path"), `The whole log is in ${legible(log.path)}`);
     const filtered = Object.keys(params).length > 0;
     byId("no-audit").hidden = filtered || entries.length > 0;
@@ -61,23 +51,21 @@ export function startAudit(onNews) {
     stale = true;
     onNews();
   });
-  // Entries name panes, whose names change.
-  return () => (stale ? read() : show());
+  return () => (stale ? read() : filter.offer(entries));
 }
 
-function outcome({ outcome, exitCode }) {
-  if (exitCode === null) return OUTCOMES[outcome];
-  return { tone: exitCode ? "bad" : "good", text: `exit ${exitCode}` };
+function toneOf({ outcome, exitCode }) {
+  if (exitCode === null) return TONES[outcome] ?? "plain";
+  return exitCode ? "bad" : "good";
 }
 
+/** In the log's own words, so that the search finds them. The filter gives each pane's name. */
 function place({ pane, paneLabel }) {
-  if (!pane) return "";
-  const open = findPane(pane);
   if (paneLabel) return `in ${legible(paneLabel)}`;
-  return `in ${open ? paneName(open) : "pane"} ${shortId(pane)}`;
+  return pane ? shortId(pane) : "";
 }
 
-function createEntry({ tokenName, action, time }) {
+function createEntry({ token: id, tokenName: name, action, time }) {
   const gist = element("code", { class: "command" });
   const status = element("span", { class: "state" });
   const took = element("span", { class: "duration" });
@@ -86,7 +74,7 @@ function createEntry({ tokenName, action, time }) {
   const summary = element(
     "summary",
     {},
-    element("strong", {}, legible(tokenName)),
+    element("strong", {}, tokenName({ id, name })),
     gist,
     element("span", { class: "facts" }, element("span", {}, action), where),
     element("span", { class: "facts" }, status, took, when),
@@ -99,11 +87,10 @@ function createEntry({ tokenName, action, time }) {
     // An entry gains its outcome later, and its text once that is known to be no secret.
     update(entry) {
       const { token, pane, block, via, details } = entry;
-      const { tone, text } = outcome(entry);
       const words = GIST.flatMap((name) => details[name] || []).join(" ");
-      row.dataset.tone = tone;
+      row.dataset.tone = toneOf(entry);
       setText(gist, legible(words.replaceAll("\r", "⏎")));
-      setText(status, text);
+      setText(status, entry.result);
       setText(took, entry.durationMs === null ? "" : duration(entry.durationMs));
       setText(where, place(entry));
       setText(why, legible(entry.error ?? ""));

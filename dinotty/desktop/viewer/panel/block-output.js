@@ -53,9 +53,9 @@ export function createOutput(block) {
   return { elements: [note, text, pager], read };
 }
 
-function describe({ block, output, fromLine, totalLines, next }) {
-  const where = block.cwd ? `In ${legible(block.cwd)}. ` : "";
-  if (!output) return `${where}No output.`;
+function describe({ block, output, fromLine, totalLines, next, note }) {
+  const where = (block.cwd ? `In ${legible(block.cwd)}. ` : "") + (note ? `${note} ` : "");
+  if (!output) return note ? where : `${where}No output.`;
   if (fromLine === 1 && !next) return where;
   const last = next ? next.fromLine - (next.fromColumn ? 0 : 1) : totalLines;
   return `${where}Lines ${fromLine} to ${last} of ${totalLines}.`;

@@ -1,10 +1,12 @@
-// Who drives a pane, and the controls with which the person decides that.
+// Who can type in a pane, and the controls with which the person decides that.
 
-import { agentTokens } from "../daemon/access.js";
+import { agentTokens, tokenName } from "../daemon/access.js";
 import { callIfThere } from "../daemon/connection.js";
 import { element, icon, iconButton, setIcon, setText } from "../page/dom.js";
 import { openMenu } from "../page/menu.js";
-import { legible } from "../page/wording.js";
+import { counted, legible } from "../page/wording.js";
+
+const WRITE = "terminal:write";
 
 const ask = (method, pane, params) => callIfThere(method, { pane: pane.pane, ...params });
 const takeBack = (pane) => ask("pane.take", pane);
@@ -12,15 +14,26 @@ const toggleHold = (pane) => ask(pane.held ? "pane.release" : "pane.hold", pane)
 const holdLabel = (pane) => (pane.held ? "Release the hold" : "Hold against agents");
 
 export function ownershipItems(pane) {
-  const takers = agentTokens().filter(({ id }) => id !== pane.owner?.id);
+  const takers = agentTokens().filter((token) => couldDrive(token, pane));
   return [
     [holdLabel(pane), () => toggleHold(pane)],
-    pane.owner && [`Take back from ${legible(pane.owner.name)}`, () => takeBack(pane)],
-    ...takers.map(({ id, name }) => [
-      `Give to ${legible(name)}`,
-      () => ask("pane.give", pane, { token: id }),
+    pane.owner && [`Take back from ${tokenName(pane.owner)}`, () => takeBack(pane)],
+    ...takers.map((token) => [
+      `Give to ${tokenName(token)}`,
+      () => ask("pane.give", pane, { token: token.id }),
+    ]),
+    ...pane.typists.map((token) => [
+      `Pause ${tokenName(token)} everywhere`,
+      () => callIfThere("token.pause", { token: token.id }),
     ]),
   ];
+}
+
+/** Whether the token could type in the pane if it were given it. */
+function couldDrive({ id, capabilities, scopes, profile }, pane) {
+  const inScope = scopes[WRITE]?.some((each) => each === "own" || each === pane.pane) ?? true;
+  const inProfile = profile === null || profile === pane.profile;
+  return id !== pane.owner?.id && capabilities.includes(WRITE) && inScope && inProfile;
 }
 
 export function createOwnership(pane) {
@@ -49,11 +62,17 @@ export function createOwnership(pane) {
   };
 }
 
-function describe({ owner, held, runningToken }) {
+/** A token with no scope can type in a pane that is not its own, and is named for that. */
+function describe({ owner, held, runningToken, typists }) {
   if (held) return { icon: "shield", text: "Held", explanation: "Held: no agent can type here" };
-  // A token with no scope can also run commands in a pane that is not its own.
-  const token = runningToken ?? owner?.name;
-  if (token === undefined) return { icon: "person", text: "You", explanation: "Driven by you" };
-  const text = legible(token);
-  return { icon: "key", text, explanation: `Driven by the token ${text}` };
+  const names = typists.map(tokenName);
+  const ownerTypes = typists.some(({ id }) => id === owner?.id);
+  const driver = runningToken ? legible(runningToken) : ownerTypes && tokenName(owner);
+  if (driver) return { icon: "key", text: driver, explanation: `Driven by the token ${driver}` };
+  if (!names.length) return { icon: "person", text: "You", explanation: "Driven by you" };
+  return {
+    icon: "key",
+    text: `You and ${names.length > 1 ? counted(names.length, "token") : names[0]}`,
+    explanation: `Shared with ${names.join(", ")}. Hold the pane to keep tokens out.`,
+  };
 }

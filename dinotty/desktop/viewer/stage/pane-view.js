@@ -12,6 +12,7 @@ import { openPaneMenu } from "./pane-menu.js";
 export function createPaneView({ pane }) {
   const symbol = icon("terminal");
   const name = element("span", { class: "name" });
+  const profile = element("span", { class: "profile" });
   const state = element("span", { class: "state" });
   const detail = element("span", { class: "detail" });
   const ownership = createOwnership(pane);
@@ -29,10 +30,11 @@ export function createPaneView({ pane }) {
   const screen = element("div", { class: "screen" });
   const notice = createInputNotice(pane);
   const answer = () => goToQuestion(pane.pane);
+  const facts = [symbol, name, profile, state, detail];
   const frame = element(
     "section",
     { class: "pane", "data-pane": pane.pane },
-    element("header", {}, symbol, name, state, detail, buttons, ownership.driver, more, close),
+    element("header", {}, ...facts, buttons, ownership.driver, more, close),
     screen,
     element("p", { class: "invitation", onclick: answer }, "Click here to answer"),
     notice.element,
@@ -57,6 +59,8 @@ export function createPaneView({ pane }) {
       frame.dataset.tone = doing.tone;
       setIcon(symbol, doing.icon);
       setText(name, paneName(pane));
+      setText(profile, legible(pane.profile ?? ""));
+      profile.title = `Started through the profile ${profile.textContent}`;
       setText(state, doing.text);
       setText(detail, doing.text ? doing.detail : folderName(pane));
       detail.title = doing.detail || legible(pane.cwd ?? "");

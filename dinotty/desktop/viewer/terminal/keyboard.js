@@ -7,7 +7,7 @@ import { Terminal } from "../vendor/xterm.js";
 import { dropStrayKeys, moveLineToFocus } from "./stray-keys.js";
 
 // The parts of the page that take keys of their own after a click.
-const TAKES_KEYS = "dialog, input, select, label, .screen";
+const TAKES_KEYS = "dialog, input, select, textarea, label, .screen";
 
 // The terminals on the stage, by their pane's id.
 export const terminals = new Map();

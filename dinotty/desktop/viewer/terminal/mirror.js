@@ -75,6 +75,10 @@ export class Mirror {
     terminal.onData((data) => FOCUS_REPORTS.includes(data) || this.#send(data));
     // The oldest mouse protocol. Past column 95 its bytes are not text, which input has to be.
     terminal.onBinary((data) => /^[\0-\x7f]*$/.test(data) && this.#send(data));
+    terminal.onRender(() => {
+      const { cursorY } = terminal.buffer.active;
+      parent.toggleAttribute("data-cursor-high", cursorY < terminal.rows / 2);
+    });
     terminal.onWriteParsed(() => this.#retryPaste());
     this.#stopFollowingTheme = onThemeChange(() => (terminal.options.theme = terminalTheme()));
     terminals.set(pane.pane, this);

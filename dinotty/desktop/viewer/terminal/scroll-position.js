@@ -8,7 +8,7 @@ const PREFIX = "dinotty.scroll.";
 // Lines in the checksum: enough to tell apart places that begin with the same one.
 const CONTEXT = 3;
 // With these a person may scroll. Shift+PageUp is a key, and so is the text for Find.
-const GESTURES = ["wheel", "pointerdown", "keydown"];
+const GESTURES = ["wheel", "pointerdown", "pointermove", "keydown"];
 
 export class ScrollPosition {
   #key;
@@ -20,7 +20,9 @@ export class ScrollPosition {
   constructor(pane, terminal, screen) {
     [this.#key, this.#terminal, this.#screen] = [PREFIX + pane, terminal, screen];
     this.#following = sessionStorage.getItem(this.#key) === null;
-    const release = () => (this.#following = false);
+    const release = ({ type, buttons }) => {
+      if (type !== "pointermove" || buttons) this.#following = false;
+    };
     for (const type of GESTURES) {
       screen.addEventListener(type, release, { capture: true, passive: true });
     }
