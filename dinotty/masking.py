@@ -1,6 +1,6 @@
 """Replaces the values of secrets with `[secret:NAME]`, in streams of output and in texts.
 
-Output is masked as it enters the daemon, before a terminal or a capture has it. Replies, screens,
+Output is masked just before it enters a terminal or the capture of a pipe. Replies, screens,
 searches, events and stored history are all made from those, so none of them can hold a value.
 
 Like a logging filter, the set of values belongs to the whole process.
@@ -95,6 +95,10 @@ class StreamMask:
         # The possible start of a value, and how many of its bytes have been let through.
         self._tail = b""
         self._passed = 0
+
+    @property
+    def is_holding(self) -> bool:
+        return len(self._tail) > self._passed
 
     def feed(self, data: bytes, *, is_last: bool = False) -> bytes:
         """Returns what may be shown now."""

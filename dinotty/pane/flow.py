@@ -5,6 +5,7 @@ While other panes have output too, a flood also waits for its turn after each re
 
 from collections.abc import Callable
 
+from dinotty.masking import StreamMask
 from dinotty.pane.scheduler import Scheduler
 from dinotty.signal import Signal
 from dinotty.terminal import Terminal
@@ -28,6 +29,7 @@ class Flow:
         """`progress` is fired after each slice of the terminal's work."""
         # Whether all that was fed has been looked at, and its notices delivered.
         self.is_caught_up = True
+        self.mask = StreamMask(is_terminal=True)
         self._on_caught_up = on_caught_up
         self._terminal = terminal
         self._pty = pty
@@ -37,7 +39,8 @@ class Flow:
         self._paused = False
         self._awaits_turn = False
 
-    def feed(self, data: bytes) -> None:
+    def feed(self, data: bytes, *, is_last: bool = False) -> None:
+        """The terminal gets the output with its secrets masked."""
         if self._allowance is not None:
             self._allowance -= len(data)
         self.is_caught_up = False
@@ -45,7 +48,7 @@ class Flow:
         if is_shared and len(data) >= _LARGE_READ and not self._awaits_turn:
             self._awaits_turn = True
             self._scheduler.add(self._take_turn)
-        self._terminal.feed(data)
+        self._terminal.feed(self.mask.feed(data, is_last=is_last))
         self._after_slice()
 
     def allow(self, size: int | None) -> None:

@@ -99,13 +99,26 @@ def test_it_is_masked_on_every_way_out(module_daemon, agent, open_shell):
     assert open_shell("zsh").output("cat copy") == f"{LABEL}\n"
 
 
-def test_it_is_masked_in_pipes_and_in_a_repl(bash, module_daemon):
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_it_is_masked_in_pipes(bash, module_daemon, is_nested):
+    """A nested shell's pipes come over the terminal as base64, which must arrive whole."""
+    if is_nested:
+        module_daemon.run(bash, "bash --norc")
     command = 'printf %s "${KEY:0:2}"; sleep 0.1; echo "${KEY:2}"; printf "%s sk" "$KEY" >&2'
     piped = module_daemon.run(bash, command, secrets=["KEY"], encoding="base64")
     outputs = [base64.b64decode(piped[name]).decode() for name in ("stdout", "stderr")]
     assert outputs == [f"{LABEL}\n", f"{LABEL} sk"]
+
+
+def test_the_start_of_a_value_is_given_when_its_program_ends(module_daemon):
+    pane = module_daemon.open_pane(argv=["printf", VALUE[:12]])
+    module_daemon.until_on_screen(pane, VALUE[:12])
+
+
+def test_it_is_masked_in_a_repl(bash, module_daemon):
     module_daemon.run(bash, f"{sys.executable} -q", secrets=["KEY"])
     assert module_daemon.run(bash, "import os; print(os.environ['KEY'])")["stdout"] == f"{LABEL}\n"
+    assert module_daemon.run(bash, f"print({VALUE[:12]!r})")["stdout"] == f"{VALUE[:12]}\n"
 
 
 @pytest.mark.parametrize("is_nested", [False, True])

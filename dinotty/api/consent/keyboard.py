@@ -94,6 +94,7 @@ async def type_answer(pane: Pane, keys: bytes, actor: Actor, authorize: Callable
     )
     pane.type(first, actor)
     for index, piece in enumerate(rest):
+        await pane.enter.pressed()
         await until(pane, lambda: block.ended or is_answer(pane, actor))
         if pane.running is not block or not is_answer(pane, actor):
             if b"".join(rest[index:]).strip():
