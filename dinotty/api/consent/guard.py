@@ -17,7 +17,7 @@ from dinotty.api.consent import keyboard, subjects
 from dinotty.api.consent.needs import Needs, needs_of
 from dinotty.api.declaration import Call, Handler
 from dinotty.errors import Busy, Forbidden, InvalidRequest, NotFound
-from dinotty.history.blocks import Actor
+from dinotty.history.blocks import Actor, Block
 from dinotty.protocol.base import Request
 from dinotty.protocol.keyboard import Type
 from dinotty.protocol.requests import CONSENT_TIMEOUT
@@ -87,9 +87,9 @@ class Guard:
             self._require(subjects.of_new_pane(call, request))
         return await handler(call, request)
 
-    def _hand_over(self, request: Command, record: Callable[..., None], *facts: object) -> None:
+    def _hand_over(self, request: Command, record: Callable[[Block], None], block: Block) -> None:
         self._require(subjects.of_run(self._call, request))
-        record(*facts)
+        record(block)
 
     async def _type(self, keys: bytes, actor: Actor) -> None:
         call, pane = self._call, self._call.pane
