@@ -16,7 +16,6 @@ from dinotty.detection.tty import Tty
 from dinotty.errors import Busy, DinottyError, LimitReached
 from dinotty.history.blocks import Actor, Block
 from dinotty.history.segments import Cursor, History
-from dinotty.masking import StreamMask
 from dinotty.pane.checkpoints import Checkpoints
 from dinotty.pane.events import Event, Events
 from dinotty.pane.flow import Flow
@@ -76,7 +75,6 @@ class Pane:
         self.changed = Signal()
         self.active = Signal()
         self.terminal = open_terminal(self._on_notice)
-        self.mask = StreamMask(is_terminal=True)
         self.tty = Tty(self.terminal)
         self.checkpoints = Checkpoints(self)
         self.flow = Flow(
@@ -84,7 +82,7 @@ class Pane:
         )
         self.history = History(self.terminal)
         self.recorder = Recorder(self.terminal, self.history)
-        self.prompts = PromptWatch(self, self._take_output)
+        self.prompts = PromptWatch(self, self.on_output)
         self.input_watch = InputWatch(self.tty, self.prompts)
         self.enter = PacedEnter(self, self._type)
         # Held by the run whose turn it is. Unlike a Lock, it counts as locked while any run waits.
@@ -277,11 +275,6 @@ class Pane:
                 self.terminal.relay = None
 
     def on_output(self, data: bytes) -> None:
-        if runner := self.inner_runner:
-            data = runner.take_piped_output(data)
-        self._take_output(self.mask.feed(data))
-
-    def _take_output(self, data: bytes) -> None:
         if self.own_runner:
             data = self.own_runner.on_output(data)
         data = self.prompts.on_output(data)
@@ -296,8 +289,8 @@ class Pane:
         code = status if status >= 0 else 128 - status
         if self.exited:
             return
-        if held := self.mask.end():
-            self._take_output(held)
+        if self.flow.mask.is_holding:
+            self.flow.feed(b"", is_last=True)
         self.dispatch(events.ProgramExited(code, is_killed=status < 0))
         self._close_runner()
         if self.state.own.phase is Phase.EXITED:

@@ -70,10 +70,6 @@ class Runner(ABC):
     def on_keys(self, keys: bytes) -> None:  # noqa: B027
         """Keys from outside have been sent."""
 
-    def take_piped_output(self, data: bytes) -> bytes:
-        """Returns the rest of the PTY's output. This comes before masking, which would spoil it."""
-        return data
-
     def on_output(self, data: bytes) -> bytes:
         """Returns what the terminal is to be given."""
         return data

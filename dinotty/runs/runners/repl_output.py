@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from dinotty.masking import StreamMask
 from dinotty.pane.echo_cover import erasing
 from dinotty.terminal import Terminal
 
@@ -52,6 +53,7 @@ class ReplOutput:
     def __init__(self, terminal: Terminal, state: Filter) -> None:
         self.terminal = terminal
         self.state = state
+        self._mask = StreamMask(is_terminal=True)
 
     def expect(self, stage: Stage, last_echoed: bytes = b"") -> None:
         """Keys have been sent, so what comes next is their echo."""
@@ -84,6 +86,7 @@ class ReplOutput:
         if state.stage is Stage.OUTPUT and _open_editor(state.held) is None:
             self._release(len(state.held))
             self._print(erasing(prompt))
+        self._print(b"", is_last=True)
         self.state.held = b""
 
     def add_line(self, text: str) -> None:
@@ -114,8 +117,8 @@ class ReplOutput:
         self.state.has_printed = self.state.has_printed or b"\n" in data
         self._print(data.replace(_UP_AND_DOWN, b""))
 
-    def _print(self, data: bytes) -> None:
-        self.terminal.feed(data)
+    def _print(self, data: bytes, *, is_last: bool = False) -> None:
+        self.terminal.feed(self._mask.feed(data, is_last=is_last))
         while self.terminal.busy:
             self.terminal.work()
 
