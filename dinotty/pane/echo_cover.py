@@ -5,8 +5,6 @@ from collections.abc import Callable
 
 from wcwidth import wcswidth
 
-from dinotty.masking import mask_bytes
-
 # Line editors switch these as they take and give up the keyboard, and the terminal must follow.
 _MODE = re.compile(rb"\x1b\[\?([0-9;]+)[hl]")
 # If the marker never comes, this much of the hidden output is shown.
@@ -19,7 +17,7 @@ class EchoCover:
     def __init__(self, marker: bytes, shown: bytes) -> None:
         self.lifted = False
         self._marker = marker
-        self._shown = mask_bytes(shown)
+        self._shown = shown
         self._held = b""
         self._modes: dict[bytes, bytes] = {}
         self._request: tuple[bytes, Callable[[], None]] | None = None

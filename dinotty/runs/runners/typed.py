@@ -82,10 +82,8 @@ class TypedRunner(Runner):
         cover.answer(keys.request, lambda: _PaneLine(pane).send(keys.answer()))
         pane.prompts.on_run_start(run.command, cover)
 
-    def take_piped_output(self, data: bytes) -> bytes:
-        return self._pipes.filter(data) if self._pipes else data
-
     def on_output(self, data: bytes) -> bytes:
+        data = self._pipes.filter(data) if self._pipes else data
         sign = typed.restart_sign(self.secret)
         recent = self._output_end + data
         self._output_end = recent[-len(sign) :]
