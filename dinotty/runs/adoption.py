@@ -71,7 +71,7 @@ def adopt(new_pane: NewPane, leftovers: Leftovers, saved: bytes | None) -> Pane:
     for command in pane.recorder.commands.values():
         if command.block.state == "running":
             pane.recorder.log.note(command.block, is_adopted=True)
-    pane.mask.feed(leftovers.seen)  # It may end in the start of a secret.
+    pane.flow.mask.feed(leftovers.seen)  # It may end in the start of a secret.
     pane.carry_on(leftovers.unseen)
     return pane
 
