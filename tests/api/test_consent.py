@@ -252,6 +252,21 @@ def test_a_call_from_inside_an_allowed_command_asks_too(agent, pane):
     assert ("forbidden" in refusal, output) == (True, "2")
 
 
+def test_a_copy_and_a_run_in_many_panes_ask_in_each_pane(agent, pane, tmp_path):
+    others = [agent.daemon.open_pane("bash", cwd=tmp_path) for _ in range(2)]
+    (tmp_path / "original").write_text("text")
+    many = f"dinotty run --pane {others[0]} --pane {others[1]} -- true"
+    call = agent.run(pane, f"dinotty cp original {others[0]}:copy && {many}")
+    agent.answer()
+    copying = agent.request(pane_id=others[0])
+    assert "more follows" in details(copying)["Input"]
+    assert not (tmp_path / "copy").exists()
+    agent.answer(copying)
+    for other in others:
+        agent.answer(agent.request(pane_id=other, command="true"))
+    assert (ok(call)["exit_code"], (tmp_path / "copy").read_text()) == (0, "text")
+
+
 def test_everything_in_a_repl_asks(agent, pane):
     agent.allowed(agent.run(pane, f"PYTHON_BASIC_REPL=1 {sys.executable} -q"))
     for method, label in (agent.run, "Run in"), (agent.send, "Type into"):
