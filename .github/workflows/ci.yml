@@ -39,6 +39,8 @@ jobs:
         python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The upgrade test installs an earlier commit.
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
@@ -52,7 +54,8 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends \
             zsh zsh-autosuggestions fish vim less htop tmux dbus gnome-keyring \
-            xvfb xdotool trayer desktop-file-utils libglib2.0-bin openssh-server sqlite3
+            xvfb xdotool trayer desktop-file-utils libglib2.0-bin openssh-server sqlite3 \
+            postgresql redis-server ruby ipython3 gdb
 
       - name: Install shells and programs, and put bash 3.2 first on PATH
         if: runner.os == 'macOS'
