@@ -7,6 +7,8 @@ from wcwidth import wcswidth
 
 # Line editors switch these as they take and give up the keyboard, and the terminal must follow.
 _MODE = re.compile(rb"\x1b\[\?([0-9;]+)[hl]")
+# PSReadLine asks where the cursor is as it takes a line, and waits for the answer.
+_QUERY = re.compile(rb"\x1b\[6n")
 # If the marker never comes, this much of the hidden output is shown.
 _KEPT = 16 * 1024
 
@@ -29,6 +31,7 @@ class EchoCover:
     def filter(self, data: bytes) -> bytes:
         if self.lifted and not self._request:
             return data
+        seen = len(self._held)
         echo, marker, rest = (self._held + data).partition(self._marker)
         self._held = echo[-_KEPT:]
         # A slow shell may ask after the cover has been given up.
@@ -40,15 +43,16 @@ class EchoCover:
         if self.lifted:
             return data
         self._modes.update((match[1], match[0]) for match in _MODE.finditer(echo))
+        queries = b"".join(match[0] for match in _QUERY.finditer(echo) if match.end() > seen)
         if not marker:
-            return b""
+            return queries
         self.lifted = True
-        return b"".join([*self._modes.values(), self._shown, marker, rest])
+        return b"".join([queries, *self._modes.values(), self._shown, marker, rest])
 
     def lift(self) -> bytes:
         """Give up waiting for the marker, and return what was held back."""
         held, self.lifted = b"" if self.lifted else self._held, True
-        return held
+        return _QUERY.sub(b"", held)
 
 
 def erasing(text: str) -> bytes:

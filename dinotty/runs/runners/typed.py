@@ -35,7 +35,8 @@ class TypedRunner(Runner):
     secret: str
 
     def __init__(self, pane: Pane, prompt: Prompt, dialect: typed.Dialect) -> None:
-        self.abilities = Abilities(scope=True, local=prompt.is_local, pipes=True)
+        has_relay = dialect is not typed.Dialect.POWERSHELL
+        self.abilities = Abilities(scope=True, local=prompt.is_local, pipes=has_relay)
         self.secret = secrets.token_hex(8)
         self.erased = prompt.draft
         self._pane = pane
@@ -72,7 +73,7 @@ class TypedRunner(Runner):
         pane = self._pane
         relay = self._pipes.relay_arguments if self._pipes else ""
         keys = typed.keys_for(run, self.secret, self._dialect, relay)
-        pane.write(typed.CLEAR_LINE + keys.at_prompt)
+        pane.write(typed.clearing_keys(self._dialect, self.erased) + keys.at_prompt)
         shown = staging.display_text(staging.source_text(run.command))
         pane.history.note_input(shown)
         cover = EchoCover(

@@ -50,7 +50,7 @@ _CODECS = {
         lambda text: binascii.a2b_base64(text.replace(b"\n", b""), strict_mode=True),
         768 * 1024,
     ),
-    # POSIX has no `base64`, but `printf` and `od`. An argument of `printf` may be limited to 128 KiB.
+    # POSIX has no `base64`, but it has `printf` and `od`. An argument may be limited to 128 KiB.
     b"posix": _Codec(
         lambda data: data.decode("latin-1").translate(_OCTAL).encode(),
         lambda text: bytes.fromhex(text.decode()),

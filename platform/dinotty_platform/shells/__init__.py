@@ -10,6 +10,7 @@ from dinotty_platform.shells.base import Injector
 from dinotty_platform.shells.bash import Bash
 from dinotty_platform.shells.cmd import Cmd
 from dinotty_platform.shells.fish import Fish
+from dinotty_platform.shells.nushell import Nushell
 from dinotty_platform.shells.powershell import PowerShell
 from dinotty_platform.shells.zsh import Zsh
 
@@ -17,6 +18,7 @@ _INJECTORS: dict[str, type[Injector]] = {
     "bash": Bash,
     "cmd": Cmd,
     "fish": Fish,
+    "nu": Nushell,
     "powershell": PowerShell,
     "pwsh": PowerShell,
     "zsh": Zsh,

@@ -9,6 +9,8 @@ The script itself, a long text and a run's `env` are not typed at the prompt. Th
 them, and receive.sh reads them with the echo off.
 """
 
+import base64
+import json
 import re
 import shlex
 import zlib
@@ -40,10 +42,16 @@ class Dialect(Enum):
 
     POSIX = r"\\a\!z"
     FISH = r"\a\!z"
+    # It is not probed, but known by its name or its prompt.
+    POWERSHELL = "powershell"
 
 
 _POSIX_SHELLS = ("sh", "ash", "dash", "bash", "rbash", "ksh", "mksh", "oksh", "yash", "zsh")
-_DIALECTS = {**dict.fromkeys(_POSIX_SHELLS, Dialect.POSIX), "fish": Dialect.FISH}
+_DIALECTS = {
+    **dict.fromkeys(_POSIX_SHELLS, Dialect.POSIX),
+    **dict.fromkeys(("pwsh", "powershell"), Dialect.POWERSHELL),
+    "fish": Dialect.FISH,
+}
 _ESCAPES = [
     chr(code) if 32 <= code < 127 and chr(code) not in "!'\\" else f"\\0{code:03o}"
     for code in range(256)
@@ -62,6 +70,11 @@ _MAX_AT_PROMPT = 2000
 def dialect_of(name: str) -> Dialect | None:
     """The language of the shell with this program name, such as `dash` or `bash-4.4`."""
     return _DIALECTS.get(shell_type(name))
+
+
+def clearing_keys(dialect: Dialect, draft: str) -> bytes:
+    """Keys that take `draft` off the prompt's line. PSReadLine may have no keys that clear it."""
+    return b"\x7f" * len(draft) if dialect is Dialect.POWERSHELL else CLEAR_LINE
 
 
 def probe_keys(secret: str) -> bytes:
@@ -103,7 +116,6 @@ def keys_for(run: Run, secret: str, dialect: Dialect = Dialect.POSIX, relay: str
     relay.sh if the run is piped.
     """
     staging.refuse_nul(run)
-    staging.refuse_odd_names(run)
     text = staging.source_text(run.command)
     leaves = staging.is_plain_exit(text)
     variables = {
@@ -116,13 +128,16 @@ def keys_for(run: Run, secret: str, dialect: Dialect = Dialect.POSIX, relay: str
         "pipes": "" if leaves else relay,
     }
     mark = f"]133;Q;{SECRET_FIELD}={secret}"
+    request = f"\x1b{mark}".encode()
+    if dialect is Dialect.POWERSHELL:
+        at_prompt, answer = _powershell_keys(run, variables)
+        return Keys(at_prompt, request, lambda: answer)
+    staging.refuse_odd_names(run)
     receive = ["/bin/sh", "-c", staging.compact_script("typed/receive.sh"), "sh", rf"\033{mark}\a"]
     is_brief = not run.env and len(text) <= _MAX_AT_PROMPT
     write = _fish_keys if dialect is Dialect.FISH else _posix_keys
     at_prompt, code = write(run, variables, receive, is_brief)
-    return Keys(
-        at_prompt, f"\x1b{mark}".encode(), lambda: "\n".join([*_escaped(code), "\n"]).encode()
-    )
+    return Keys(at_prompt, request, lambda: "\n".join([*_escaped(code), "\n"]).encode())
 
 
 def _posix_keys(
@@ -176,6 +191,25 @@ def _fish_keys(
         code = f"if set -q __dy_{main}\n{start}\nelse; {code}; end"
     line = f" eval (printf %b {_printf_words(code)} | string collect)\n"
     return line.encode(), assignments({main: script, "relay": relay}) + start
+
+
+def _powershell_keys(run: Run, variables: dict[str, str]) -> tuple[bytes, bytes]:
+    """The keys for the prompt, and the answer to their request, which they always make.
+
+    PSReadLine keeps a line out of its history file if that assigns a variable named like a secret.
+    """
+    env = dict.fromkeys(variables["pagers"].split(), pagers.NO_PAGER) | dict(run.env)
+    history = staging.history_text(variables["text"])
+    described = json.dumps({**variables, "env": list(env.items()), "history": history})
+    code = f"{staging.compact_script('typed/run.ps1')}\0{described}"
+    line = (
+        f" $__dy_secret='{variables['secret']}';"
+        f'[Console]::Write("$([char]27)]133;Q;{SECRET_FIELD}=$__dy_secret$([char]7)");'
+        "$__dy_n=-join$(while(($__dy_n=[Console]::ReadKey($true).KeyChar)-ne'.'){$__dy_n});"
+        "$__dy_n=[Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($__dy_n)).Split([char]0);"
+        ". ([scriptblock]::Create($__dy_n[0])) $__dy_n[1]\r"
+    )
+    return line.encode(), base64.b64encode(code.encode()) + b"."
 
 
 def _printf_words(text: str) -> str:
