@@ -204,7 +204,9 @@ class _Judge(NamedTuple):
         is_shell_back = self.is_known() or prompts.is_only_for_shells(prompt.text)
         if repls.is_repl(opened) and (repls.well_known(prompt.text) or not is_shell_back):
             return self._as_repl(opened, is_repl=True)
-        if (shown := repls.well_known(prompt.text)) and (opened or prompt.bracketed):
+        was_powershell = bool(self.known and self.known.dialect is typed.Dialect.POWERSHELL)
+        is_expected = opened or prompt.bracketed or was_powershell
+        if (shown := repls.well_known(prompt.text)) and is_expected:
             name = "python" if shown == ">>> " else repls.UNKNOWN_REPL
             return self._as_repl(name, is_repl=False)
         # Any program may name itself in its prompt, as `gnuplot> ` and `sftp> ` do.
@@ -221,6 +223,8 @@ class _Judge(NamedTuple):
         """`is_repl`: the program is one by its name. Any other has to look like one."""
         prompt, text = self.prompt, self.prompt.text
         if shown := repls.well_known(text):
+            if shown.startswith("PS "):
+                return replace(prompt, text=shown, dialect=typed.Dialect.POWERSHELL)
             return replace(prompt, text=shown, repl=name)
         if _is_question(text) or self.sight.shows_widget:
             return None
