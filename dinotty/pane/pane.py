@@ -214,18 +214,19 @@ class Pane:
             self.enter.type(data, actor)
 
     def _type(self, data: bytes, actor: Actor) -> None:
-        at_prompt, line = False, ""
+        line, at_prompt, is_hidden = "", False, False
         if self.state.is_unmarked and not self.terminal.alternate:
             is_new_line = not self.state.dialogue.draft.text
             at_prompt = is_new_line and self.prompts.prompt_for_run(patient=False) is not None
             line = self.terminal.cursor_line()[-MAX_PROMPT:]
+            is_hidden = self.tty.inspector.hides_input()
         self.recorder.typed_lines.add(data, actor, is_at_prompt=self.state.ready)
         now, self.input_cursor = time.monotonic(), self.history.cursor()
         pause, self.last_typed = now - self.last_typed, now
         wanted = self.input_watch.takes_keys() if may_hold(self.state, actor) else None
         if self._is_keyboard_taken:
             wanted = False
-        self.dispatch(events.KeysTyped(data, actor, pause, wanted, line, at_prompt))
+        self.dispatch(events.KeysTyped(data, actor, pause, wanted, line, at_prompt, is_hidden))
 
     def write(self, data: bytes) -> None:
         """Send bytes to the PTY that are the daemon's own doing."""

@@ -177,8 +177,7 @@ LOOK_ALIKES = {
         "node",
         node(
             "process.stdin.setRawMode(true).resume(); "
-            "console.log('\\x1b[?25l DEV\\n\\n ❯ a.test.js 0/1\\n ❯ b.test.js 0/2\\n\\n Tests 0 passed');"
-            + _EXIT
+            "console.log('\\x1b[?25l DEV\\n\\n ❯ a.test.js 0/1\\n ❯ b.test.js 0/2');" + _EXIT
         ),
     ),
     "busy-worker-under-a-key-hint": (

@@ -24,7 +24,8 @@ def hear_keys(t: Transition, keys: bytes, *, at_prompt: bool, line: str = "") ->
     )
     if entered is None:
         return None
-    if not began_at_prompt and prompts.asks(line.removesuffix(entered)):
+    question = line.removesuffix(entered)
+    if not began_at_prompt and (prompts.asks(question) or prompts.names_secret(question)):
         _update(t, ended_run=False)
         return None
     _update(t, command=entered[-KEPT_TEXT:], was_typed=True, ended_run=False)

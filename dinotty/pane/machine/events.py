@@ -70,6 +70,8 @@ class KeysTyped(Event, frozen=True):
     # Of a program without marks: the cursor's line, and whether that is a prompt for commands.
     line: str = ""
     at_prompt: bool = False
+    # The terminal is set as for a password.
+    is_hidden: bool = False
 
 
 class QueryAnswered(Event, frozen=True):

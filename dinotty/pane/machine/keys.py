@@ -118,7 +118,8 @@ def _send(t: Transition, event: KeysTyped, *, were_held: bool = False) -> None:
     else:
         line = replace(shell.line, typist=None if keys.endswith(_LINE_ENDS) else typist)
         t.update_shell(INNERMOST, line=line)
-    if state.is_unmarked:
+    # The state is recorded for the next daemon, so it must not keep a password.
+    if state.is_unmarked and not (event.is_hidden and shell.command):
         entered = dialogue.hear_keys(t, keys, at_prompt=event.at_prompt, line=event.line)
         if shell.prompt and entered and prompts.leaves(entered):
             contexts.expect_exit(t, typist)

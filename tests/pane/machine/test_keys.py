@@ -2,7 +2,7 @@
 
 import pytest
 
-from dinotty.pane.machine import effects
+from dinotty.pane.machine import effects, events
 from tests.pane.machine.simulation import AGENT, DASH, Machine, sent
 
 
@@ -76,3 +76,9 @@ def test_held_cursor_keys_wait_until_the_line_editor_reads(machine):
     assert sent(machine.prompt(0)) + machine.type(b"x", wanted=True) == b""
     assert not machine.state.ready
     assert sent(machine.wait()) == b"\x1b[Hx"
+
+
+@pytest.mark.parametrize("seen", [{"is_hidden": True}, {"line": "Password> "}])
+def test_the_state_keeps_no_password(machine, seen):
+    assert sent(machine.send(events.KeysTyped(b"hunter2\r", AGENT, 1.0, **seen)))
+    assert "hunter2" not in repr(machine.state)
