@@ -36,6 +36,7 @@ class _Match(NamedTuple):
     length: int
     end: int
     form: bytes
+    name: str
 
     @property
     def is_whole(self) -> bool:
@@ -47,10 +48,9 @@ class _Finder:
         """`names` has the secret's name for each form."""
         import re2  # A daemon that has no secrets need not load it.
 
-        self.names = names
         self._by_first_byte = defaultdict(list)
-        for form in names:
-            self._by_first_byte[form[0]].append(form)
+        for form, name in names.items():
+            self._by_first_byte[form[0]].append((form, name))
         options = re2.Options()
         options.encoding, options.max_mem = re2.Options.Encoding.LATIN1, 64 * 1024 * 1024
         self._search = re2.compile(_any_of({form[:_HEAD] for form in names}), options).search
@@ -59,7 +59,7 @@ class _Finder:
         """The first place where forms begin that are whole, or that the end of the data cuts."""
         while candidate := self._search(data, at):
             start = candidate.start()
-            found = (_match(form, data, start) for form in self._by_first_byte[data[start]])
+            found = (_match(*each, data, start) for each in self._by_first_byte[data[start]])
             if matches := [match for match in found if match]:
                 return start, matches
             at = start + 1
@@ -90,11 +90,25 @@ class StreamMask:
 
     def __init__(self, *, is_terminal: bool = False, is_live: bool = True) -> None:
         """Unless `is_live`, nobody reads before the stream's end, and nothing is let through."""
+        # The only secrets whose starts are held back, or None for all. A program that sees which of
+        # its guesses are held back can find a value, so a confined one must already have it.
+        self.known: set[str] | None = None
         self._is_terminal = is_terminal
         self._most_let_through = MIN_LENGTH - 1 if is_live else 0
         # The possible start of a value, and how many of its bytes have been let through.
         self._tail = b""
         self._passed = 0
+
+    def another(self, *, is_terminal: bool = False, is_live: bool = True) -> "StreamMask":
+        """A mask for another stream from the same programs."""
+        mask = StreamMask(is_terminal=is_terminal, is_live=is_live)
+        mask.known = self.known
+        return mask
+
+    def add_known(self, names: Iterable[str]) -> None:
+        """The programs have been given these secrets."""
+        if self.known is not None:
+            self.known.update(names)
 
     @property
     def is_holding(self) -> bool:
@@ -121,7 +135,7 @@ class StreamMask:
             pieces += [
                 data[done:start],
                 b"\b" * len(passed) if self._is_terminal and _is_plain(passed) else b"",
-                b"[secret:%b]" % _finder.names[whole.form].encode(),
+                b"[secret:%b]" % whole.name.encode(),
                 # The escapes inside a value may turn off a colour that was on before it.
                 *(
                     each[0]
@@ -129,7 +143,7 @@ class StreamMask:
                     if each.end() > done
                 ),
             ]
-            at = done = whole.end
+            at, done = whole.end, max(whole.end, done)
         return b"".join([*pieces, data[done:]])
 
     def end(self) -> bytes:
@@ -137,6 +151,8 @@ class StreamMask:
         return self.feed(b"", is_last=True)
 
     def _may_pass(self, match: _Match) -> bool:
+        if self.known is not None and match.name not in self.known:
+            return not match.is_whole
         return match.length <= min(self._most_let_through, len(match.form) // 3)
 
 
@@ -176,7 +192,7 @@ def _any_of(heads: set[bytes]) -> bytes:
     return b"|".join(branches)
 
 
-def _match(form: bytes, data: bytes, at: int) -> _Match | None:
+def _match(form: bytes, name: str, data: bytes, at: int) -> _Match | None:
     length = 0
     while True:
         text = _text.match(data, at, at + len(form) - length)
@@ -186,7 +202,7 @@ def _match(form: bytes, data: bytes, at: int) -> _Match | None:
         gap = _gap.match(data, end, end + _MAX_GAP)
         at = gap.end() if gap else end
         if length == len(form) or at == len(data):
-            return _Match(length, end, form)
+            return _Match(length, end, form, name)
 
 
 def _forms(value: str) -> set[bytes]:

@@ -29,8 +29,9 @@ def secrets():
     masking.set_secrets([])
 
 
-def in_reads(data, cuts, **options):
+def in_reads(data, cuts, known=None, **options):
     mask = StreamMask(**options)
+    mask.known = known
     places = [0, *sorted(cut % (len(data) + 1) for cut in cuts), len(data)]
     return b"".join([*(mask.feed(data[a:b]) for a, b in pairwise(places)), mask.end()])
 
@@ -103,9 +104,10 @@ def test_the_most_secrets_that_there_can_be_fit_in_the_automaton(capfd):
 def test_a_stream_is_masked_as_its_whole_text_is(pieces, cuts):
     data = "".join(pieces).encode()
     assert in_reads(data, cuts, is_live=False) == mask_bytes(data)
-    live = in_reads(data, cuts)
-    assert live.count(b"[secret:") == mask_bytes(data).count(b"[secret:")
-    assert KEY.encode() not in live
+    for known in None, set():
+        live = in_reads(data, cuts, known)
+        assert live.count(b"[secret:") == mask_bytes(data).count(b"[secret:")
+        assert KEY.encode() not in live
 
 
 @seeded

@@ -115,6 +115,18 @@ def test_the_start_of_a_value_is_given_when_its_program_ends(module_daemon):
     module_daemon.until_on_screen(pane, VALUE[:12])
 
 
+def test_a_confined_pane_learns_nothing_from_the_start_of_a_value(module_daemon):
+    module_daemon.call("settings.update", {"profiles": {"plain": {"command": ["env"]}}})
+    pane = module_daemon.open_pane("bash", profile="plain")
+    start, rest = map(shlex.quote, (VALUE[:12], VALUE[12:]))
+    command = f"printf %s {start}; read -s; echo {rest}"
+    for secrets, shown in ([], VALUE[:12]), (["KEY"], ""):
+        asked = module_daemon.run(pane, command, secrets=secrets, return_on_input=True)
+        module_daemon.type(pane, "\r")
+        ended = module_daemon.call("block.wait", {"block": asked["block_id"]})
+        assert (asked["stdout"], ended["stdout"]) == (shown, f"{LABEL}\n")
+
+
 def test_it_is_masked_in_a_repl(bash, module_daemon):
     module_daemon.run(bash, f"{sys.executable} -q", secrets=["KEY"])
     assert module_daemon.run(bash, "import os; print(os.environ['KEY'])")["stdout"] == f"{LABEL}\n"

@@ -139,6 +139,8 @@ class Guard:
             raise _NotYet(partial(self._wait_for, self._awaited, intent))
         if any(name not in self._secrets for name in intent.subject.secrets):
             raise _NotYet(services.secrets.load)  # It was stored while the run waited for its turn.
+        if intent.subject.secrets:
+            self._call.pane.flow.mask.add_known(intent.subject.secrets)
         if request:
             self._used = request
             self._requests.remove(request)

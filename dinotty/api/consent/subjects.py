@@ -66,7 +66,7 @@ def of_secret_answer(call: Call, name: str) -> Intent:
 def of_new_pane(call: Call, request: NewPane) -> Intent:
     env, beside = request.env or {}, call.pane if isinstance(request, SplitPane) else None
     words = request.argv or ([] if request.shell is None else [request.shell])
-    profile = request.profile or call.principal.profile or (beside and beside.profile)
+    profile = request.profile or call.principal.profile or (beside.profile if beside else None)
     near = beside.cwd if beside and beside.profile == profile else None
     subject = _subject(
         call,
