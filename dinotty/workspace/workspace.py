@@ -323,6 +323,7 @@ class Workspace:
         enter = None
         if profile:
             pane.profile = self.profiles[pane_id] = profile
+            pane.flow.mask.known = set()
             own = {"TERM": _TERM, "DINOTTY_PANE": pane_id}
             own_env = pane_environment(own, self._folder / "bin")
             enter = partial(self.known_profiles.enter, profile, own_env)

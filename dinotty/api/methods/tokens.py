@@ -7,6 +7,7 @@ from dinotty.access.allow_list import check_entry
 from dinotty.access.token_file import AgentToken
 from dinotty.api.declaration import Call, Route, method
 from dinotty.api.shapes import timestamp
+from dinotty.api.watching import on_access_changes
 from dinotty.errors import Forbidden, InvalidRequest
 from dinotty.protocol.base import Done, Request
 from dinotty.protocol.ownership import OWN
@@ -166,15 +167,9 @@ def _require_owner(call: Call) -> None:
 @method("access.watch", None, example={})
 async def watch_access(call: Call, request: Request) -> AsyncIterator[Access]:
     """Follow the switch and the agent tokens: their state now, and again after each change."""
-    services = call.services
-    changes = call.cleanup.enter_context(services.access_changes.followed())
+    return on_access_changes(call, _access)
 
-    async def states() -> AsyncIterator[Access]:
-        told = None
-        async for _ in changes:
-            settings, tokens = services.settings, _infos(call, services.tokens.live())
-            state = Access(settings.current.open_api.enabled, settings.fault, tokens)
-            if state != told:
-                yield (told := state)
 
-    return states()
+def _access(call: Call) -> Access:
+    settings, tokens = call.services.settings, _infos(call, call.services.tokens.live())
+    return Access(settings.current.open_api.enabled, settings.fault, tokens)
