@@ -35,6 +35,7 @@ class RequestedPipes:
             self.made = PipedRun(
                 partial(runner.make_pipes, has_input=self._stdin_open or bool(self._stdin)),
                 self._call.pane.show,
+                self._call.pane.flow.mask,
                 self._stdin,
                 stdin_open=self._stdin_open,
                 is_followed=self._is_followed,

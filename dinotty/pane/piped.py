@@ -28,14 +28,15 @@ class PipedRun:
         self,
         make_pipes: Callable[[Deliver], Pipes],
         show: Callable[[str], None],
+        mask: StreamMask,
         stdin: bytes,
         *,
         stdin_open: bool,
         is_followed: bool,
     ) -> None:
-        """`show` prints plain text in the pane. With `is_followed`, `chunks` must be read."""
+        """`show` and `mask` are the pane's. With `is_followed`, `chunks` must be read."""
         self.captures = {stream: Capture() for stream in OUTPUTS}
-        self._masks = {stream: StreamMask(is_live=is_followed) for stream in OUTPUTS}
+        self._masks = {stream: mask.another(is_live=is_followed) for stream in OUTPUTS}
         self.takes_input = stdin_open
         self._pipes = make_pipes(self._on_output)
         paths = self._pipes.paths
