@@ -53,7 +53,7 @@ class ReplRunner(Runner):
         self._pane = pane
         self._run = Progress(prompt, Filter(prompt.bracketed, _has_separator(pane, prompt)))
         terminal = Terminal(pane.terminal.cols, pane.terminal.rows, lambda notice: None)
-        self._output = ReplOutput(terminal, self._run.filter)
+        self._output = ReplOutput(terminal, self._run.filter, self._pane.flow.mask)
 
     def start(self, run: Run, block: Block) -> None:
         entries = repl_input.entries(staging.source_text(run.command), self._run.prompt)
@@ -87,7 +87,7 @@ class ReplRunner(Runner):
         if "filter" in progress:
             self._run = msgspec.convert(progress, Progress)
         terminal, [transcript] = Terminal.restore(saved_terminal, lambda notice: None)
-        self._output = ReplOutput(terminal, self._run.filter)
+        self._output = ReplOutput(terminal, self._run.filter, self._pane.flow.mask)
         return transcript
 
     def on_keys(self, keys: bytes) -> None:

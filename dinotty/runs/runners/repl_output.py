@@ -50,10 +50,10 @@ class Filter(Struct):
 class ReplOutput:
     """Feeds a terminal of its own, whose transcript is the run's output."""
 
-    def __init__(self, terminal: Terminal, state: Filter) -> None:
+    def __init__(self, terminal: Terminal, state: Filter, panes_mask: StreamMask) -> None:
         self.terminal = terminal
         self.state = state
-        self._mask = StreamMask(is_terminal=True)
+        self._mask = panes_mask.another(is_terminal=True)
 
     def expect(self, stage: Stage, last_echoed: bytes = b"") -> None:
         """Keys have been sent, so what comes next is their echo."""
