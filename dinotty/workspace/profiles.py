@@ -15,7 +15,7 @@ from dinotty.protocol.profiles import Profile, Sandbox
 from dinotty_platform import paths
 from dinotty_platform.environment import user_environment
 from dinotty_platform.pty import Launch
-from dinotty_platform.sandbox import credentials, entry, trial
+from dinotty_platform.sandbox import credentials, entry, fitting, trial
 from dinotty_platform.sandbox.plan import SandboxError, make_plan, writable_folder
 from dinotty_platform.shells import find_shell, shell_type
 from dinotty_platform.shells.staging import is_variable_name
@@ -104,6 +104,8 @@ def _sandboxed(
     hide = [Path(each).expanduser() for each in (home, *sockets, *sandbox.hide)]
     env = user_environment() | {"HOME": str(Path.home())}
     plan = make_plan([*write, hooks] if hooks else write, hide, sandbox.network, env)
+    fitting.add_shell_folders(plan, launch.argv[0], env)
+    launch = Launch(fitting.arguments(launch.argv), launch.env)
     # A shell that is replaced may have been in a folder that has gone, or in its private /tmp.
     folders = (_real(cwd), *write, _real("~"))
     usable = (each for each in folders if plan.access(each) in ("read", "write") and each.is_dir())
@@ -135,7 +137,7 @@ def _script(launch: Launch, own_env: Mapping[str, str], cwd: str, hooks: Path | 
     for_hooks = {name: value for name, value in changed.items() if value == str(hooks)}
     common = {name: value for name, value in changed.items() if name not in for_hooks}
     place = f"~/{shlex.quote(cwd[2:] or '.')}" if cwd[:2] in ("~", "~/") else shlex.quote(cwd)
-    steps = [f"cd -- {place}", *_exports(common)]
+    steps = [*([] if cwd == "." else [f"cd -- {place}"]), *_exports(common)]
     if hooks:
         shell = shlex.quote(launch.argv[0])
         hooked = "; ".join([*_exports(for_hooks), f"exec {shlex.join(launch.argv)}"])

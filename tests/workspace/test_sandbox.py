@@ -117,6 +117,17 @@ def test_pipes_questions_interrupts_and_a_new_shell(daemon, shell):
     assert shell.run("echo $KEPT ${PWD##*/}; test -e ~/.ssh/id_x") == (1, "1 packages\n")
 
 
+@linux_only
+@pytest.mark.parametrize("name", ["fish", "pwsh", "sh"])
+def test_other_shells_start_and_end_without_complaint(daemon, name):
+    write(daemon.user_home / ".config/fish/config.fish", "set -U colour blue")
+    pane = daemon.open_pane(need(name), profile="boxed")
+    assert daemon.run(pane, "sh -c 'echo hi'")["stdout"] == "hi\n"
+    assert daemon.run(pane, "exit 3")["exit_code"] == 3
+    assert "Read-only" not in daemon.screen(pane)
+    assert not (daemon.user_home / ".config/fish/fish_variables").exists()
+
+
 def test_ctrl_c_reaches_a_program_and_does_not_end_its_sandbox(daemon):
     script = "trap 'echo caught' INT; echo ready; while :; do read line; echo \"got $line\"; done"
     pane = daemon.open_pane(argv=["sh", "-c", script], profile="boxed")

@@ -73,15 +73,27 @@ def _mounts(plan: Plan) -> Iterator[str]:
         elif path.is_dir():
             yield from ("--tmpfs", str(path))
             emptied += [path] if access == "hide" else []
+            yield from _copies(path, rules) if access == "copy" else ()
         else:
             yield from ("--ro-bind", os.devnull, str(path))
     for path in emptied:
         yield from ("--remount-ro", str(path))
 
 
-def _open(path: Path, *, inheritable: bool = True) -> str:
+def _copies(folder: Path, rules: Mapping[Path, Access]) -> Iterator[str]:
+    """The folder's own files are copied. What is deeper stays read-only."""
+    for path in set(folder.iterdir()) - rules.keys():
+        if path.is_symlink():
+            yield from ("--symlink", str(path.readlink()), str(path))
+        elif path.is_dir():
+            yield from ("--ro-bind-fd", _open(path), str(path))
+        elif path.is_file():
+            yield from ("--file", _open(path, os.O_RDONLY), str(path))
+
+
+def _open(path: Path, flags: int = os.O_PATH, *, inheritable: bool = True) -> str:
     """A descriptor's number. A sandboxed job may swap the path for a link at any moment."""
-    descriptor = os.open(path, os.O_PATH)
+    descriptor = os.open(path, flags)
     if os.readlink(f"/proc/self/fd/{descriptor}") != str(path):
         raise SandboxError(f"{path} has been replaced by a link")
     os.set_inheritable(descriptor, inheritable)

@@ -11,8 +11,8 @@ from typing import Literal
 from dinotty_platform.sandbox import credentials
 from dinotty_platform.sandbox.repositories import hooks_and_configs
 
-# `private` is an empty folder in place of the real one.
-Access = Literal["read", "write", "hide", "private"]
+# `private` is an empty folder in place of the real one. `copy` is one with copies of its files.
+Access = Literal["read", "write", "hide", "private", "copy"]
 
 # Other programs keep their sockets in these, and a read-only mount does not stop a connection.
 _PRIVATE = ("/tmp", "/var/tmp", "/run") if sys.platform == "linux" else ()

@@ -14,6 +14,8 @@ _RULES = {
     "read": "(allow file-read* (subpath {0})) (deny file-write* (subpath {0}))",
     "hide": "(deny file-read* file-write* network* (subpath {0}))",
 }
+# Seatbelt cannot put one folder in the place of another.
+_RULES |= {"private": _RULES["hide"], "copy": _RULES["read"]}
 # A folder cannot be renamed or removed, though what is in it can.
 _PIN = "(deny file-write-unlink (literal {0}))"
 # The way to a pane's own folder leads through Dinotty's hidden home.
