@@ -113,7 +113,8 @@ def test_pipes_questions_interrupts_and_a_new_shell(daemon, shell):
     shell.type("\x03")
     assert shell.result(block)[0] == 130
     assert shell.call("pane.jobs")["jobs"] == []
-    assert daemon.run(shell.pane, "export KEPT=1; cd packages; exec true")["shell_restarted"]
+    shell.output("export KEPT=1; cd packages")
+    assert daemon.run(shell.pane, "exec true")["shell_restarted"]
     assert shell.run("echo $KEPT ${PWD##*/}; test -e ~/.ssh/id_x") == (1, "1 packages\n")
 
 
@@ -162,6 +163,16 @@ def test_the_daemon_follows_no_link_in_the_panes_folder(daemon, shell, plant):
         )
     assert target.read_text() == "decoy"
     assert pane_info(daemon, shell.pane)["profile"] == "boxed"
+
+
+@pytest.mark.parametrize("name", ["bash", "pwsh"])
+def test_a_link_does_not_bring_a_hidden_file_into_the_next_shell(daemon, name):
+    hidden = write(daemon.user_home / ".ssh/state", "1\0/\0LEAK=decoy\0")
+    pane = daemon.open_pane(need(name), profile="boxed")
+    folder = daemon.home / "daemon.scratch" / pane.removeprefix("pane:")
+    script = f"for f in final state; do ln -sf {hidden} {folder}/$f; done; kill -9 $PPID"
+    assert daemon.run(pane, f"sh -c '{script}'")["shell_restarted"]
+    assert "decoy" not in daemon.run(pane, "sh -c env")["stdout"]
 
 
 def test_npm_installs_a_package_and_runs_its_tests(daemon, shell):
