@@ -6,6 +6,7 @@ Its fields end in NUL: the run's number, the folder, and then NAME=VALUE for eac
 import os
 from pathlib import Path
 
+from dinotty_platform.files import read_regular
 from dinotty_platform.shells.base import ShellState
 
 FILE_NAME = "final"
@@ -16,8 +17,8 @@ _OWN = frozenset(("_", "PWD", "SHLVL"))
 def read(folder: Path, run_number: int) -> ShellState | None:
     """What was left during an earlier run still has the best known variables, but no folder."""
     try:
-        fields = os.fsdecode((folder / FILE_NAME).read_bytes()).split("\0")[:-1]
-    except FileNotFoundError:
+        fields = os.fsdecode(read_regular(folder / FILE_NAME)).split("\0")[:-1]
+    except OSError:
         return None
     if len(fields) < 3:
         return None
