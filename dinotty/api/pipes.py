@@ -47,9 +47,12 @@ class RequestedPipes:
         return self.made
 
     def _abandon(self, piped: PipedRun) -> None:
-        """The caller has gone. An input that it has not ended must not seem to be whole."""
+        """The caller has gone. An input that it has not ended stays open, so as not to seem whole.
+
+        A command that has had part of it is interrupted. One that has had none may want none.
+        """
         piped.abandon()
-        if piped.takes_input and self._call.block:
+        if piped.takes_input and piped.has_had_input and self._call.block:
             task = asyncio.create_task(self._interrupt(self._call.block))
             _interrupts.add(task)
             task.add_done_callback(_interrupts.discard)

@@ -38,6 +38,7 @@ class PipedRun:
         self.captures = {stream: Capture() for stream in OUTPUTS}
         self._masks = {stream: mask.another(is_live=is_followed) for stream in OUTPUTS}
         self.takes_input = stdin_open
+        self.has_had_input = False
         self._pipes = make_pipes(self._on_output)
         paths = self._pipes.paths
         self.redirect = Redirect(
@@ -66,6 +67,7 @@ class PipedRun:
                     await self._pipes.end_input()
 
         self.takes_input = self.takes_input and not end
+        self.has_had_input = self.has_had_input or bool(data)
         task = asyncio.create_task(give())
         self._writers.add(task)
         task.add_done_callback(self._writers.discard)

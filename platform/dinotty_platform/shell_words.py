@@ -20,10 +20,19 @@ def join(words: list[str], shell_type: str) -> str:
     if shell_type in ("pwsh", "powershell"):
         call = "" if is_plain(words[0]) else "& "
         return call + " ".join(map(_for_powershell, words))
+    if shell_type == "nu":
+        call = "" if is_plain(words[0]) else "run-external "
+        return call + " ".join(word if is_plain(word) else for_nushell(word) for word in words)
     if shell_type == "cmd":
         program = words[0] if is_plain(words[0].replace("\\", "/")) else f'"{words[0]}"'
         return " ".join([program, *map(_for_cmd, words[1:])])
     return " ".join(map(_for_posix, words))
+
+
+def for_nushell(text: str) -> str:
+    """A raw string, with more `#` around it than it holds."""
+    fence = "#" * (text.count("#") + 1)
+    return f"r{fence}'{text}'{fence}"
 
 
 def _for_posix(word: str) -> str:

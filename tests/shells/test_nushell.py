@@ -2,6 +2,7 @@
 
 import pytest
 
+from dinotty_platform import shell_words
 from tests.harness.guests import Seat
 from tests.harness.programs import need
 from tests.harness.systems import posix_only
@@ -22,6 +23,9 @@ def test_runs_have_true_exit_codes_and_keep_the_shells_state(seat):
     for failure in ("echo 'open", "error make {msg: bad}", "no-such-command"):
         code, output = seat.result(failure)
         assert (code, "Error" in output) == (1, True)
+    for value in "12":
+        seat.result(f"let b = {value}")
+        assert seat.result("$b") == (0, f"{value}\n")
     assert seat.result("# nothing") == (0, "")
     assert seat.result("sh -c 'kill -9 $$'")[0] == 137
 
@@ -40,6 +44,11 @@ def test_cwd_and_env_hold_for_one_run_and_children_get_no_secret(seat, tmp_path)
     assert seat.result("printenv K Z PAGER; pwd", cwd="/", env=given) == (0, "a'\n東\nz\ncat\n/\n")
     assert seat.result("print $env.K $env.Z? $env.PWD") == (0, f"old\n{tmp_path}\n")
     assert "dinotty=" not in seat.result("^env")[1]
+
+
+def test_a_program_gets_its_words_as_they_are(seat):
+    words = ["printf", "%s|", "it's", "a'#b", "", "$x (y) *", "~", "\\"]
+    assert seat.result(shell_words.join(words, "nu")) == (0, "|".join([*words[2:], ""]))
 
 
 def test_a_person_shares_the_shell(seat):

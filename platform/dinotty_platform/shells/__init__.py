@@ -35,6 +35,10 @@ def injector_for(program: str) -> type[Injector] | None:
     return _INJECTORS.get(shell_type(program))
 
 
+def hooked_shell_names() -> list[str]:
+    return list(_INJECTORS)
+
+
 def find_shell(name: str | None) -> str:
     """The path of a shell given by name or path or, for None, of the user's own."""
     candidates = _defaults() if name is None else _places(name)

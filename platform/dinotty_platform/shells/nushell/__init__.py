@@ -4,9 +4,11 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
 
 from dinotty_platform.pipes.handover import Outgoing
 from dinotty_platform.pty.base import Launch
+from dinotty_platform.shell_words import for_nushell
 from dinotty_platform.shells import pagers, staging
 from dinotty_platform.shells.base import Injector, Run
 from dinotty_platform.shells.keybound import LOGIN_SHELLS, MAX_TYPED_CHARACTERS, RUN_KEY
@@ -14,6 +16,18 @@ from dinotty_platform.shells.keybound import LOGIN_SHELLS, MAX_TYPED_CHARACTERS,
 
 class Nushell(Injector):
     """The run key has nushell source the run's text. Its line editor keeps a half-typed line."""
+
+    doctor_commands: ClassVar = {
+        "startup_files": "the files that $nu.config-path and $nu.env-path name",
+        "xdg_name": "nushell",
+        "print_version": "(version).version",
+        "print_two_lines": "print one two",
+        "change_state": "cd inner; let dinotty_probe = 'kept'",
+        "print_exported": "$env.dinotty_probe",
+        "use_three_streams": None,
+        "ask": "let dinotty_probe = input 'Name? '; $'got ($dinotty_probe)'",
+        "sleep": "print asleep; sleep 30sec; print awake",
+    }
 
     def __init__(self, program: str, folder: Path, secret: str) -> None:
         super().__init__(program, folder, secret)
@@ -25,15 +39,17 @@ class Nushell(Injector):
         settings = {
             "secret": self.secret,
             "description": str(self._description.path),
-            "trigger": f"source {_quote(str(self._text.path))}",
+            "trigger": f"source {for_nushell(str(self._text.path))}",
             "max_typed": str(MAX_TYPED_CHARACTERS),
         }
-        fields = ", ".join(f"{name}: {_quote(value)}" for name, value in settings.items())
+        fields = ", ".join(f"{name}: {for_nushell(value)}" for name, value in settings.items())
         hooks = staging.StagedFile(self.folder / "hooks.nu")
         hooks.write(f"const __dinotty = {{{fields}}}\n{staging.script('nushell/hooks.nu')}")
         self._text.write("")
         login = ["--login"] if LOGIN_SHELLS else []
-        return Launch([self.program, *login, "--execute", f"source {_quote(str(hooks.path))}"], env)
+        return Launch(
+            [self.program, *login, "--execute", f"source {for_nushell(str(hooks.path))}"], env
+        )
 
     def stage(self, run: Run, *, line_is_clear: bool) -> bytes:
         if run.redirect:
@@ -52,7 +68,8 @@ class Nushell(Injector):
             "env_pipe": self._env_pipe and self._env_pipe.path,
             "pagers": dict.fromkeys(pagers.silenced(run), pagers.NO_PAGER),
         }
-        self._text.write(text)
+        # nushell would not parse the same file twice, and so would use variables since replaced.
+        self._text.write(f"{text}\n\n# run {run.number}")
         self._description.write(json.dumps(description, ensure_ascii=False))
         return RUN_KEY
 
@@ -74,9 +91,3 @@ class Nushell(Injector):
         if self._env_pipe:
             self._env_pipe.close()
             self._env_pipe = None
-
-
-def _quote(text: str) -> str:
-    """A raw string, with more `#` around it than it holds."""
-    fence = "#" * (text.count("#") + 1)
-    return f"r{fence}'{text}'{fence}"
