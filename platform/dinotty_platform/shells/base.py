@@ -75,6 +75,8 @@ class Injector(ABC):
 
     # Where the shell has no hook for it, the daemon takes Enter at a prompt as the C mark.
     marks_typed_commands: ClassVar[bool] = True
+    # Those fields of `probes.Probes`, the commands of `dinotty doctor`, that differ from sh's.
+    doctor_commands: ClassVar[Mapping[str, str | None]] = {}
 
     def __init__(self, program: str, folder: Path, secret: str) -> None:
         """`folder` is empty, owner-only and this pane's alone; the daemon removes it."""
