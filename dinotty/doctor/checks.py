@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from dinotty.doctor import secret_probe, shell_probes, system_checks
+from dinotty.doctor.relay_check import check_relay
 from dinotty.doctor.report import Finding
 from dinotty.doctor.sandbox_check import check_sandbox
 from dinotty.doctor.shell_trial import Probe
@@ -13,6 +14,7 @@ CHECKS: dict[str, Callable[[Trial], Finding]] = {
     "socket": system_checks.check_sockets,
     "pty": system_checks.check_pty,
     "sandbox": check_sandbox,
+    "nested pipes": check_relay,
 }
 
 # These run in each shell, in order, until one fails. So those that runs depend on come first.

@@ -5,7 +5,7 @@ import re
 from contextlib import closing
 
 from dinotty.doctor.shell_trial import Fault, NotApplicable, ShellTrial
-from dinotty_platform.shells import injector_for, shell_type
+from dinotty_platform.shells import shell_type
 from dinotty_platform.shells.probes import VARIABLE
 
 # Seconds for the first prompt.
@@ -68,7 +68,7 @@ def env(shell: ShellTrial) -> None:
 
 
 def pipes(shell: ShellTrial) -> None:
-    if injector_for(shell.program) is None:
+    if shell.commands.use_three_streams is None:
         raise NotApplicable
     outcome = shell.run(shell.commands.use_three_streams, stdin="piped\n")
     if (outcome.stdout.split(), outcome.stderr.split()) != (["one"], ["two"]):

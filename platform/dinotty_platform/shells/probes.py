@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dinotty_platform.shells import find_shell, shell_type
+from dinotty_platform.shells import find_shell, hooked_shell_names, injector_for, shell_type
 
 # Windows finds a profile through the registry, which no variable changes.
 CAN_HIDE_STARTUP_FILES = sys.platform != "win32"
@@ -46,7 +46,8 @@ class Probes:
     print_variable: str = "echo $dinotty_probe"
     print_exported: str = "echo $dinotty_probe"
     # Reads a line into the variable, and prints `one` to stdout and `two` to stderr.
-    use_three_streams: str = "read dinotty_probe; echo one; echo two >&2"
+    # None if the shell cannot give a run pipes.
+    use_three_streams: str | None = "read dinotty_probe; echo one; echo two >&2"
     # A shell that takes `exit_with_7` too.
     start_nested_shell: str | None = "sh"
     # Reads a line into the variable, and prints it after `got `.
@@ -115,13 +116,16 @@ _PROBES = _WITH_HOOKS | dict.fromkeys(("sh", "ash", "dash", "ksh", "mksh"), _SH)
 
 
 def probes_for(program: str) -> Probes | None:
-    return _PROBES.get(shell_type(program))
+    name, injector = shell_type(program), injector_for(program)
+    if injector is None or name in _PROBES:
+        return _PROBES.get(name)
+    return Probes(**{**vars(_SH), **injector.doctor_commands})
 
 
 def installed_shells() -> list[str]:
     """The paths of those that Dinotty has hooks for."""
     found = []
-    for name in _WITH_HOOKS:
+    for name in dict.fromkeys([*_WITH_HOOKS, *hooked_shell_names()]):
         with suppress(FileNotFoundError):
             found.append(find_shell(name))
     return [path for path in found if not _is_wsl_launcher(Path(path))]
