@@ -2,6 +2,7 @@
 
 import os
 import platform
+import plistlib
 import sys
 from pathlib import Path
 
@@ -98,10 +99,6 @@ if SYSTEM == "Darwin":
         icon=str(icon),
         version=__version__,
         bundle_identifier=LAUNCH_AGENT_LABEL,
-        info_plist={
-            # In the menu bar, and not in the Dock.
-            "LSUIElement": True,
-            "LSMinimumSystemVersion": ".".join(map(str, oldest_system)),
-            "NSAppleEventsUsageDescription": "A command in a Dinotty pane wants to control an app.",
-        },
+        info_plist=plistlib.loads((HERE / "macos/Info.plist").read_bytes())
+        | {"LSMinimumSystemVersion": ".".join(map(str, oldest_system))},
     )

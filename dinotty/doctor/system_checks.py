@@ -15,7 +15,7 @@ from dinotty.doctor.report import REPORT_IT, Finding
 from dinotty.doctor.trial import Trial
 from dinotty.errors import DinottyError, Unreachable
 from dinotty.server import ports
-from dinotty_platform import desktop, paths
+from dinotty_platform import autostart, desktop, paths
 from dinotty_platform.environment import own_command
 from dinotty_platform.secrets import SecretStore
 
@@ -127,6 +127,9 @@ def keyring_unusable(cause: str) -> Finding:
 
 def check_tray() -> Finding:
     """Call it on the main thread. No icon is shown."""
+    if autostart.is_temporary_place(own_command()[0]):
+        cause = "The app runs from a temporary path, which a login item or an agent would lose."
+        return Finding("tray", "warning", cause, autostart.MOVE_THE_APP)
     if not desktop.has_display():
         return Finding("tray", "ok", "There is no display, so Dinotty serves without an icon.")
     from dinotty.desktop.icon import draw_icon

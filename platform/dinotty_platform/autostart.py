@@ -9,6 +9,15 @@ from dinotty_platform import paths
 from dinotty_platform.environment import own_command
 
 LAUNCH_AGENT_LABEL = "dev.dinotty.app"
+MOVE_THE_APP = "Quit Dinotty, drag it to Applications in Finder, and open it there."
+
+
+def is_temporary_place(program: str) -> bool:
+    """Whether a Mac app has a path that will be gone, so that nothing may be set up to name it.
+
+    Gatekeeper runs a downloaded app that Finder has not moved from a random read-only mount.
+    """
+    return "/AppTranslocation/" in program or program.startswith("/Volumes/Dinotty")
 
 
 def _command() -> list[str]:
@@ -25,6 +34,8 @@ def launch_agent(command: list[str], variables: dict[str, str]) -> bytes:
     return plistlib.dumps(
         {
             "Label": LAUNCH_AGENT_LABEL,
+            # System Settings then lists it as the app, and gives it the app's permissions.
+            "AssociatedBundleIdentifiers": [LAUNCH_AGENT_LABEL],
             "ProgramArguments": command,
             "EnvironmentVariables": variables,
             "RunAtLoad": True,
@@ -83,6 +94,8 @@ else:
         if not enabled:
             _entry().unlink(missing_ok=True)
             return
+        if is_temporary_place(own_command()[0]):
+            raise OSError(f"This copy of Dinotty will be gone at the next login. {MOVE_THE_APP}")
         write = launch_agent if sys.platform == "darwin" else desktop_entry
         _entry().parent.mkdir(parents=True, exist_ok=True)
         _entry().write_bytes(write(_command(), _variables()))

@@ -27,6 +27,9 @@ OUTER_TERMINAL_PREFIXES = (
     *("TERMINATOR_", "WEZTERM_", "ZELLIJ_PANE_", "ZELLIJ_SESSION_"),
 )
 
+# On Windows, the pager of a run: see cat.py.
+CAT_COMMAND = "dinotty-cat"
+
 
 def pane_environment(overrides: Mapping[str, str], launcher_folder: Path) -> dict[str, str]:
     """The user's own environment, with `dinotty` on its PATH, and then the overrides."""
@@ -111,6 +114,8 @@ def _install_windows_launcher(folder: Path) -> None:
     # The path comes in a variable, because cmd reads this file in whatever code page is current.
     words = ['@"%DINOTTY_EXECUTABLE%"', *own_command()[1:], "%*\r\n"]
     write_private(folder / "dinotty.cmd", " ".join(words).encode())
+    cat = "--cat" if getattr(sys, "frozen", False) else "-P -m dinotty_platform.cat"
+    write_private(folder / f"{CAT_COMMAND}.cmd", f"{words[0]} {cat} {words[-1]}".encode())
     # pip's launcher works from any folder, and is found first: cmd does not parse its arguments.
     installed = Path(sysconfig.get_path("scripts"), "dinotty.exe")
     with suppress(PermissionError):  # The copy from an earlier start is running.

@@ -3,13 +3,14 @@
 import re
 import shutil
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
 
 from tests.harness.daemon import until
 from tests.harness.driven_shell import DrivenShell
-from tests.harness.systems import not_under_wine, windows_only
+from tests.harness.systems import WINE, not_under_wine, windows_only
 
 pytestmark = windows_only
 
@@ -287,6 +288,21 @@ def test_runs_go_on_after_the_scratch_folder_is_deleted(daemon):
     assert daemon.run(pane, "echo hi")["stdout"] == "hi\n"
 
 
-def test_git_is_given_no_pager(shell):
-    assert shell.output("rem git log\necho %GIT_PAGER%") == "cat\n"
-    assert shell.output("echo %GIT_PAGER%") == "%GIT_PAGER%\n"
+def test_no_pager_is_on_in_a_run_and_the_users_is_back_after_it(shell):
+    shell.output("set PAGER=less")
+    assert shell.output("echo %GIT_PAGER% %PAGER%") == "cat dinotty-cat\n"
+    assert "Return the number of items" in shell.output(f'{PYTHON} -c "help(len)"')
+    assert shell.enter("echo %GIT_PAGER% %PAGER%")[1] == "%GIT_PAGER% less\n"
+
+
+def test_no_variable_is_on_disk_on_the_screen_or_typed(shell):
+    shell.output("set A=kiwi\nset OWN=%A%fruit")
+    # Wine's cmd would expand a % in a long value once more.
+    secret = "hunter2 пароль\t" + ('^"&(x)' if WINE else '^"&%PATH%') * 100 + "\t"
+    digest = "import os, zlib; print(zlib.crc32(os.getenv('GIVEN').encode()), flush=True); input()"
+    printed = str(zlib.crc32(secret.encode()))
+    block = shell.start(f'{PYTHON} -c "{digest}"', printing=printed, env={"GIVEN": secret})
+    assert not re.search("hunter2|kiwifruit|[пароль]", shell.stored_and_shown())
+    shell.type("\r")
+    assert shell.finish(block=block)[0] == 0
+    assert "hunter2" not in shell.output("set")

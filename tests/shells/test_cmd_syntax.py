@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dinotty_platform.shells.cmd import variables
 from dinotty_platform.shells.cmd.syntax import UnfinishedError, statements
 
 
@@ -88,9 +87,3 @@ def test_a_closed_statement_leaves_room_for_the_next_command(text):
 )
 def test_a_redirection_is_noticed(text, redirects):
     assert [each.redirects for each in statements(text)] == [redirects]
-
-
-def test_a_listing_of_variables_loses_nothing_to_the_code_page():
-    listing = "Same=??\r\nNew=é=1\r\nDINOTTY_RUN_TAB=\t\r\n".encode("cp437")
-    first = {"SAME": "東京", "GONE": "1"}
-    assert variables.parse(listing, first, "cp437") == {"Same": "東京", "New": "é=1"}

@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from dinotty_platform.shells import staging
+from dinotty_platform.shells import powershell
+from dinotty_platform.shells.base import Run
 from tests.harness.cases import cases, check_steps
 from tests.harness.driven_shell import DrivenShell
 from tests.harness.programs import need
@@ -142,6 +144,146 @@ def test_a_program_that_writes_to_redirected_stderr_has_not_failed(common):
 def test_exit_ends_the_pane_with_its_code(shell):
     assert shell.run("exit 3")[0] == 3
     assert shell.session()["status"] == "detached"
+
+
+@pytest.mark.parametrize("pipes", [False, True])
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("'a'; exit 7; 'b'", 7),
+        ("function Stop-Here { exit 7 }; 'a'; Stop-Here; 'b'", 7),
+        ("1..2 | ForEach-Object { 'a'; exit 7 }", 7),
+        ("try { exit 7 } catch { 'b' } finally { Write-Host a }", 7),
+        (f"'a'; {MISSING} -ErrorAction Ignore; exit", 0),
+        ("'a'; $Host.SetShouldExit(-2)", -2),
+    ],
+)
+def test_exit_in_a_longer_text_ends_only_the_run(common, command, status, pipes):
+    before = common.output("$kept = $PID; $kept")
+    reply = common.reply(command, pipes=pipes)
+    assert (reply["exit_code"], reply["stdout"].split()) == (status, ["a"])
+    assert common.output("$kept; $LASTEXITCODE") == f"{before}{status}\n"
+
+
+def test_a_typed_exit_still_leaves_the_shell_with_its_own_code(shell):
+    assert shell.run("'a'; exit 7")[0] == 7
+    shell.type("'b'; exit 3\r")
+    assert shell.call("pane.wait", exit=True)["exitCode"] == 3
+
+
+def test_a_new_shell_has_the_environment_from_before_the_run_that_ended_the_old_one(shell):
+    shell.output("$env:KEPT = 'é=1'")
+    reply = shell.reply("[Environment]::Exit(5)", env={"GIVEN": "x"})
+    assert (reply["exit_code"], reply["shell_restarted"]) == (5, True)
+    assert shell.output("$env:KEPT; Test-Path env:GIVEN") == "é=1\nFalse\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "code"),
+    [
+        (f"& {{ {native(7)} }}", 0, 7),
+        (f"{native(7)}; 'fine'", 0, 7),
+        (f"{native(7)}; throw 'no'", 1, 7),
+        (native(7), 7, None),
+        ("'no program'", 0, None),
+        (f"& {{ {native(7)}; {native(0)} }}", 0, None),
+    ],
+)
+def test_the_last_programs_code_is_given_beside_the_verdict(common, command, status, code):
+    reply = common.reply(command)
+    assert (reply["exit_code"], reply.get("program_exit_code")) == (status, code)
+    assert common.call("block.read")["block"].get("programExitCode") == code
+
+
+@pytest.mark.parametrize("pipes", [False, True])
+@pytest.mark.parametrize("failure", ["throw 'gone' + 1", "Write-Error gone1", "gi gone1; exit"])
+def test_an_error_and_the_rows_before_it_are_both_written(common, failure, pipes):
+    common.output("$Error.Clear(); Get-Date")
+    reply = common.reply(f"[pscustomobject] @{{ N = 6 * 7 }}; {failure}", pipes=pipes)
+    assert "42" in reply["stdout"]
+    assert "gone1" in reply["stderr" if pipes else "stdout"]
+    assert common.output("$Error.Count") == "1\n"
+
+
+@pytest.mark.parametrize("failure", [MISSING, "1 / 0", native(7), "no-such-command"])
+def test_a_failure_is_still_known_after_its_error_has_been_written(common, failure):
+    assert common.output(f"{failure}; $?").endswith("False\n")
+
+
+@pytest.mark.parametrize("pipes", [False, True])
+def test_formatting_does_not_depend_on_the_panes_width(common, pipes):
+    def lines(command):
+        return [line for line in common.output(command, pipes=pipes).splitlines() if line]
+
+    long = "word" * 300
+    common.output(f"$wide = [pscustomobject] @{{ Text = '{long}'; Size = 42 }}")
+    for command in ("$wide", "$wide | Format-Table", "$wide | Out-Host"):
+        assert lines(command)[2] == f"{long}   42"
+        assert lines(command)[0] == f"{'Text':1200} Size"
+    assert lines("$wide | Format-List") == [f"Text : {long}", "Size : 42"]
+    assert lines("$wide.Text | Select-String word") == [long]
+    stretched = "Get-Item $PSHOME; Get-PSDrive Env | Out-Host; 1..4 | Format-Wide { $_ } -Force"
+    assert max(map(len, lines(stretched))) < 300
+
+
+@pytest.mark.parametrize("pipes", [False, True])
+@pytest.mark.parametrize("ending", ["", "exit 3", "throw 'no'"])
+def test_strings_keep_their_place_and_spaces_among_rows_however_the_run_ends(common, ending, pipes):
+    row = "[pscustomobject] @{ N = 1 }"
+    stdout = common.run(f"{row}; 'a' + ' ' * 5000 + 'b'; {row}; {ending}", pipes=pipes)[1]
+    assert "N\n-\n1\na" + " " * 5000 + "b\n1\n" in stdout.replace("\r\n", "\n")
+
+
+@posix_only
+def test_a_table_and_a_string_keep_their_colours(common):
+    stdout = common.output('[pscustomobject] @{ N = 1 }; "`e[31mred`e[0m"', strip_ansi=False)
+    assert re.search(r"\x1b\[[0-9;]+mN.*\x1b\[[0-9;]*31mred", stdout, re.DOTALL)
+    assert common.output("$PSStyle.OutputRendering") == "Host\n"
+
+
+def test_no_variable_of_a_run_or_of_the_shell_is_on_disk_or_on_the_screen(shell):
+    shell.output("$env:OWN = 'kiwi' + 'fruit'")
+    wait = "$env:GIVEN.Length + $env:LARGE.Length; $null = Read-Host"
+    block = shell.start(wait, printing="30007", env={"GIVEN": "hunter2", "LARGE": "東" * 30_000})
+    assert not re.search("hunter2|kiwifruit", shell.stored_and_shown())
+    shell.type("\r")
+    assert shell.finish(block=block)[0] == 0
+
+
+def test_the_staged_file_holds_no_variable(tmp_path):
+    injector = powershell.PowerShell("pwsh", tmp_path, "secret")
+    injector.stage(Run(1, "'text'", env={"GIVEN": "hunter2"}), line_is_clear=True)
+    staged = b"".join(path.read_bytes() for path in tmp_path.iterdir() if path.is_file())
+    injector.withdraw()
+    assert (b"'text'" in staged, b"hunter2" in staged) == (True, False)
+    assert not list(tmp_path.iterdir())
+
+
+@windows_only
+def test_a_mark_turns_escape_sequences_back_on(common):
+    """5.1 leaves them off after a program (PowerShell/PowerShell#14413), and 7 does not.
+
+    So the hooks' function is called in the same pipeline that has turned them off.
+    """
+    steps = (
+        "$console, $mode = $ConsoleApi::GetStdHandle(-11), 0; "
+        "$null = $ConsoleApi::SetConsoleMode($console, 3); Write-Terminal ''; "
+        "$null = $ConsoleApi::GetConsoleMode($console, [ref] $mode); $mode"
+    )
+    assert common.output(f"& (Get-Command __DinottyPrompt).Module {{ {steps} }}") == "7\n"
+
+
+def test_the_next_run_leaves_piped_output_on_the_screen(shell):
+    shell.output('1..5 | ForEach-Object { "shown $_" }', pipes=True)
+    shell.output("'next'")
+    lines = shell.call("pane.read")["lines"]
+    assert "".join(f"shown {number}\n" for number in range(1, 6)) in "\n".join(lines)
+
+
+def test_a_program_that_pages_gives_all_its_output(common):
+    assert "Return the number of items" in common.output(python("help(len)"))
+    page = "import os, subprocess as s; s.run(os.getenv(''AWS_PAGER''), shell=True, input=b''all'')"
+    assert common.output(python(page)) == "all"
 
 
 @not_under_wine("ends PowerShell on Ctrl+C")
@@ -361,7 +503,7 @@ def test_a_policy_that_refuses_scripts_is_neither_in_the_way_nor_changed(
 
 def test_the_hooks_use_no_syntax_or_encoding_that_is_new_since_5_1(common, tmp_path):
     script = tmp_path / "hooks.txt"
-    script.write_text(staging.script("powershell/hooks.ps1"), "ascii")
+    script.write_text(powershell.module_source(), "ascii")
     parse = f"[Management.Automation.Language.Parser]::ParseFile('{script}', [ref] $t, [ref] $null)"
     new = "'^(Question|AndAnd|OrOr|Clean)'"
     listed = f"$t = $null; $null = {parse}; $t.Count -gt 100; $t.Kind -match {new}"
@@ -372,7 +514,9 @@ def test_the_hooks_use_no_syntax_or_encoding_that_is_new_since_5_1(common, tmp_p
 def test_no_pager_or_progress_bar_is_on_in_a_run_and_both_are_back_after_it(shell):
     show = '"$env:PAGER $env:GIT_PAGER $ProgressPreference"'
     shell.output("$env:PAGER = 'less'")
-    assert shell.output(show) == "cat cat SilentlyContinue\n"
+    pager = "dinotty-cat" if WINDOWS else "cat"
+    assert shell.output(show) == f"{pager} cat SilentlyContinue\n"
     assert shell.enter(show) == (0, "less  Continue\n")
+    assert shell.enter("(Get-Command Out-Default, Out-Host).CommandType")[1] == "Cmdlet\n" * 2
     shell.output("$ProgressPreference = 'SilentlyContinue'")
     assert shell.enter("$ProgressPreference") == (0, "SilentlyContinue\n")

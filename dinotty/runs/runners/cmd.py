@@ -7,7 +7,8 @@ from dinotty.pane.machine.state import Command, Phase
 from dinotty.pane.pane import Pane
 from dinotty.runs.runners.hooked import HookedRunner
 from dinotty.terminal import Mark
-from dinotty_platform.shells.base import SECRET_FIELD, Injector
+from dinotty_platform.shells.base import SECRET_FIELD, Injector, Run
+from dinotty_platform.shells.cmd import Cmd
 
 # A prompt that is merely echoed has its command and a newline right behind it. After this many
 # seconds without them, the shell is waiting there.
@@ -20,6 +21,11 @@ class CmdRunner(HookedRunner):
         self._timer: asyncio.TimerHandle | None = None
         # Enter was pressed at the prompt, and its echo has not come.
         self._is_entered = False
+
+    def start(self, run: Run, block: Block) -> None:
+        assert isinstance(self.injector, Cmd)
+        self.injector.note_state(self._pane.pty.pid)
+        super().start(run, block)
 
     def on_keys(self, keys: bytes) -> None:
         if self._pane.state.own.phase is Phase.AT_PROMPT and b"\r" in keys:

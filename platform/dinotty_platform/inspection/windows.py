@@ -13,6 +13,8 @@ from dinotty_platform.inspection.scans import descendants
 SAMPLE_TIME = 0.1
 # A program that uses this much of a processor is at work, and not waiting for an answer.
 BUSY_SHARE = 0.25
+# wsl.exe starts these beside itself (doc/docs/technical-documentation in microsoft/WSL).
+_HOSTS = CONSOLE_HOSTS | {"wslhost", "wslrelay"}
 
 
 class WindowsInspector(ProcessTableInspector):
@@ -25,7 +27,7 @@ class WindowsInspector(ProcessTableInspector):
     def foreground(self) -> Program | None:
         """The youngest process that the pane's program has started, or else that program."""
         programs = filter(None, map(describe, reversed([self._pid, *descendants(self._pid)])))
-        return next((each for each in programs if each.name.lower() not in CONSOLE_HOSTS), None)
+        return next((each for each in programs if each.name.lower() not in _HOSTS), None)
 
     def reader(self) -> Reader | Unknown | None:
         """Only a relay is known to read, because it always does."""

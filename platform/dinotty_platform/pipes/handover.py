@@ -16,24 +16,32 @@ _PIECE = 64 * 1024
 _LAST_READ = 0.1
 
 if sys.platform == "win32":
-    from dinotty_platform.win32.named_pipe import PipeInstance, new_path
+    from queue import SimpleQueue
+
+    from dinotty_platform.win32.named_pipe import PipeInstance, PipeServer
 
     class _Pipe:
+        """Each opening is served, as only the last of Git Bash's is the real one."""
+
         def __init__(self, folder: Path) -> None:
-            self._instance = PipeInstance(new_path(), _PIECE)
-            self.path = self._instance.path
+            self._opened: SimpleQueue[PipeInstance | None] = SimpleQueue()
+            self._server = PipeServer(self._opened.put, _PIECE)
+            self.path = self._server.path
 
         def send(self, data: bytes) -> None:
-            self._instance.connect()
-            self._instance.write(data)
+            while opening := self._opened.get():
+                with suppress(OSError):
+                    opening.write(data)
 
         def receive(self, message: bytearray, end: bytes) -> None:
-            self._instance.connect()
-            while not message.endswith(end):
-                message += self._instance.read(_PIECE)
+            while not message and (opening := self._opened.get()):
+                with suppress(OSError):
+                    while not message.endswith(end):
+                        message += opening.read(_PIECE)
 
         def close(self) -> None:
-            self._instance.close()
+            self._opened.put(None)
+            self._server.close()
 
 else:
     from dinotty_platform.files import make_private_folder

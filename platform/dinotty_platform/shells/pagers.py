@@ -1,7 +1,9 @@
 """Which pager variables a run sets to `cat`, since nobody is there to page through its output."""
 
 import re
+import sys
 
+from dinotty_platform.environment import CAT_COMMAND
 from dinotty_platform.shells.base import Run
 
 NO_PAGER = "cat"
@@ -17,6 +19,10 @@ VARIABLES = (
     "PSQL_PAGER",
     "SYSTEMD_PAGER",
 )
+
+# Windows has no `cat`, outside Git Bash. These programs take that word for "no pager" without
+# starting it. The others get a command that `install_launcher` puts on each pane's PATH.
+_KNOW_CAT = ("BAT_PAGER", "DELTA_PAGER", "GH_PAGER", "GIT_PAGER")
 
 # In the syntax of the Bourne shells, PowerShell and fish.
 _ASSIGNMENT = re.compile(r"""(?<![\w${])([A-Z_]{0,8}PAGER)(?:=| += *| +)['"]?([\w/$~.-]*)""")
@@ -45,6 +51,12 @@ def silenced(run: Run) -> tuple[str, ...]:
     if "pager" in run.command and _GIT_SETTING.search(run.command):
         own["GIT_PAGER"] = ""
     return tuple(name for name in VARIABLES if name not in own)
+
+
+def replacements(run: Run) -> dict[str, str]:
+    """The values of the `silenced` variables, for a shell that may run on Windows."""
+    stand_in = CAT_COMMAND if sys.platform == "win32" else NO_PAGER
+    return {name: NO_PAGER if name in _KNOW_CAT else stand_in for name in silenced(run)}
 
 
 def _follows_set(command: str, position: int) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dinotty_platform.shells import find_shell, hooked_shell_names, injector_for, shell_type
+from dinotty_platform.shells.windows_places import has_wsl_distribution
 
 # Windows finds a profile through the registry, which no variable changes.
 CAN_HIDE_STARTUP_FILES = sys.platform != "win32"
@@ -113,6 +114,9 @@ _WITH_HOOKS = {
     ),
 }
 _PROBES = _WITH_HOOKS | dict.fromkeys(("sh", "ash", "dash", "ksh", "mksh"), _SH)
+_PROBES["wsl"] = replace(
+    _SH, startup_files="~/.bashrc and ~/.profile inside WSL", print_version="uname -r"
+)
 
 
 def probes_for(program: str) -> Probes | None:
@@ -123,22 +127,21 @@ def probes_for(program: str) -> Probes | None:
 
 
 def installed_shells() -> list[str]:
-    """The paths of those that Dinotty has hooks for."""
+    """The paths of those that Dinotty has hooks for, and of WSL if it is set up."""
     found = []
-    for name in dict.fromkeys([*_WITH_HOOKS, *hooked_shell_names()]):
+    has_wsl = has_wsl_distribution()
+    for name in [*_WITH_HOOKS, *hooked_shell_names(), *(["wsl"] if has_wsl else [])]:
         with suppress(FileNotFoundError):
             found.append(find_shell(name))
-    return [path for path in found if not _is_wsl_launcher(Path(path))]
-
-
-def _is_wsl_launcher(program: Path) -> bool:
-    return program.name.lower() == "bash.exe" and program.parent.name.lower() != "bin"
+    # Without Git, `bash` leads to WSL too.
+    return [path for path in dict.fromkeys(found) if has_wsl or shell_type(path) != "wsl"]
 
 
 def leaving_no_trace(probes: Probes, scratch: Path) -> dict[str, str]:
     """Variables with which a shell reads the user's files, but writes into `scratch`."""
     # HISTFILE is for the shells that have no hooks to heed the other.
     variables = {"DINOTTY_NO_HISTORY": "1", "HISTFILE": str(scratch / "history")}
+    variables["WSLENV"] = "HISTFILE/p"
     if probes.xdg_name and sys.platform != "win32":
         # Without this, fish would make completions from every manual page in the background.
         (scratch / "fish/generated_completions").mkdir(parents=True)

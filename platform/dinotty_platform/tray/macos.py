@@ -13,6 +13,7 @@ import AppKit  # type: ignore[import-not-found]
 
 class DinottyAppDelegate(AppKit.NSObject):  # type: ignore[misc]
     on_reopen: Callable[[], None]
+    activity: object
 
     def applicationShouldHandleReopen_hasVisibleWindows_(self, app: object, visible: bool) -> bool:
         self.on_reopen()
@@ -30,4 +31,8 @@ def become_menu_bar_app(on_reopen: Callable[[], None]) -> object:
     delegate = DinottyAppDelegate.alloc().init()
     delegate.on_reopen = on_reopen
     app.setDelegate_(delegate)
+    # App Nap slows the timers and I/O of an app without a window, unless it holds such an object.
+    delegate.activity = AppKit.NSProcessInfo.processInfo().beginActivityWithOptions_reason_(
+        AppKit.NSActivityUserInitiatedAllowingIdleSystemSleep, "Dinotty is hosting shells"
+    )
     return delegate

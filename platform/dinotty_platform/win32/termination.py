@@ -15,11 +15,15 @@ from typing import Any
 import win32api
 import win32con
 import win32gui
+import win32process
 
 from dinotty_platform.win32.console import ensure_console
 
 # Windows allows five seconds after a console closes or a session ends.
 SHUTDOWN_TIME = 4.5
+# At logoff Windows ends processes from the highest level down. They start at 0x280, and this is the
+# highest that is not the system's.
+_SHUT_DOWN_FIRST = 0x3FF
 
 
 def notify_loop(loop: asyncio.AbstractEventLoop, callback: Callable[[], object]) -> None:
@@ -40,6 +44,8 @@ def notify_loop(loop: asyncio.AbstractEventLoop, callback: Callable[[], object])
             request_stop(final=True)
         return 0
 
+    # Were the shells ended first, their panes would leave the saved layout, or get new shells.
+    win32process.SetProcessShutdownParameters(_SHUT_DOWN_FIRST, 0)
     ensure_console()  # Getting one later would remove the handler.
     win32api.SetConsoleCtrlHandler(on_console_event, True)
     threading.Thread(

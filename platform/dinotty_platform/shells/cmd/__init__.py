@@ -7,18 +7,21 @@ calls of the hooks:
     %DINOTTY_RUN% open& STATEMENT& %DINOTTY_RUN% next& echo on
 """
 
-import json
 import re
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
+import msgspec
+import psutil
+
+from dinotty_platform.pipes.handover import Outgoing
 from dinotty_platform.pty.base import Launch
-from dinotty_platform.shells import pagers, staging
+from dinotty_platform.shells import staging
 from dinotty_platform.shells.base import SECRET_FIELD, Injector, Redirect, Run, ShellState
-from dinotty_platform.shells.cmd import syntax, variables
+from dinotty_platform.shells.cmd import syntax
 from dinotty_platform.shells.cmd.run_script import RunScript, batch_file
 
 _HOOKS_VARIABLE = "DINOTTY_RUN"
@@ -26,10 +29,15 @@ _HOOKS = f"%{_HOOKS_VARIABLE}%"
 _INDENT = re.compile(r"(?<=[^^]\n)[ \t]+")
 # These leave no prompt to carry the marks. They read no input, so a line can be typed ahead.
 _UNMARKS = re.compile(r'@?(echo\s+off\s*|(prompt(?!\S)|set\s+"?prompt=)(?!.*%prompt%)[^&|]*)', re.I)
-_PAGES = re.compile(r"\b(?:git|gh|aws|psql|bat|delta)(?:\.exe)?\"? ", re.I)
 _HOME, _END, _DELETE = "\x1b[H", "\x1b[F", "\x1b[3~"
 _DELETE_TO_START = "\x1b[1;5H"
 _SEARCH_HISTORY = "\x1b[19~"
+
+
+class _Saved(msgspec.Struct):
+    ticket: str | None = None
+    waiting: list[list[str]] = []
+    resume_keys: str = ""
 
 
 class Cmd(Injector):
@@ -44,25 +52,25 @@ class Cmd(Injector):
         # For each statement that has not begun, the ways of typing it that are left to try.
         self._waiting: deque[list[str]] = deque()
         self._resume_keys = ""
-        # As JSON, since only texts are carried over to the next daemon.
-        self._first_env = "{}"
+        self._env_pipes: list[Outgoing] = []
+        self._state_before_run: ShellState | None = None
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self._first_env = json.dumps({name.upper(): value for name, value in env.items()})
         self._write_hooks()
         # In a variable the path keeps its quotes, which cmd would strip from its command line.
         env = {**env, _HOOKS_VARIABLE: f'"{self._hooks}"'}
         return Launch([self.program, "/e:on", "/k", f"{_HOOKS} start"], env)
 
     def _write_hooks(self) -> None:
+        values = {"ESC": "\x1b", "TAB": "\t", "SECRET": self.secret, **self._prompt_marks()}
+        staging.StagedFile(self._hooks).write(batch_file("hooks.cmd", values))
+
+    def _prompt_marks(self) -> dict[str, str]:
         end, start, typing, asking = (
             _in_prompt(f"133;{mark};{SECRET_FIELD}={self.secret}")
             for mark in ("D", "A", "B", "Q;step=ask")
         )
-        values = {
-            "ESC": "\x1b",
-            "TAB": "\t",
-            "SECRET": self.secret,
+        return {
             # D goes above the line break that cmd puts before a prompt, which is not output.
             "PROMPT_HEAD": f"{_in_prompt('9;9;$P')}$E[A{end}$E[B{start}",
             "PROMPT_TAIL": typing,
@@ -70,12 +78,22 @@ class Cmd(Injector):
             "PROMPT_ASKING": asking + "$_",
             "PROMPT_RUNNING": _in_prompt(f"133;Q;{SECRET_FIELD}=none"),
         }
-        staging.StagedFile(self._hooks).write(batch_file("hooks.cmd", values))
+
+    def note_state(self, pid: int) -> None:
+        """Keep the variables of the shell's process, for a new shell if the next run ends it."""
+        self._state_before_run = None
+        with suppress(psutil.Error, OSError):
+            env = psutil.Process(pid).environ()
+            for mark in self._prompt_marks().values():
+                env["PROMPT"] = env.get("PROMPT", "$P$G").replace(mark, "")
+            users = {name: env[name] for name in env if not name.startswith(_HOOKS_VARIABLE)}
+            self._state_before_run = ShellState(None, users)
 
     def stage(self, run: Run, *, line_is_clear: bool) -> bytes:
         staging.refuse_nul(run)
         staging.refuse_odd_names(run)
-        script = RunScript(_without_pagers(run))
+        self.close()
+        script = RunScript(run, self._offer)
         try:
             statements = list(syntax.statements(staging.source_text(run.command)))
         except syntax.UnfinishedError as error:
@@ -131,20 +149,38 @@ class Cmd(Injector):
         return f"{_HOOKS} start& echo on\r".encode() if _UNMARKS.fullmatch(command) else b""
 
     def withdraw(self) -> None:
+        self.forget_staged()
+        self.close()
+
+    def forget_staged(self) -> None:
         if self._ticket:
             self._ticket.remove()
 
     def final_state(self) -> ShellState | None:
-        try:
-            listing = (self.folder / "variables").read_bytes()
-        except FileNotFoundError:
-            return None
-        return ShellState(None, variables.parse(listing, json.loads(self._first_env)))
+        return self._state_before_run
+
+    def save(self) -> dict[str, Any]:
+        ticket = self._ticket.path.name if self._ticket else None
+        return msgspec.structs.asdict(_Saved(ticket, list(self._waiting), self._resume_keys))
+
+    def load(self, saved: dict[str, Any]) -> None:
+        state = msgspec.convert(saved, _Saved)
+        self._ticket = staging.StagedFile(self.folder / state.ticket) if state.ticket else None
+        self._waiting, self._resume_keys = deque(state.waiting), state.resume_keys
+
+    def close(self) -> None:
+        while self._env_pipes:
+            self._env_pipes.pop().close()
 
     def resume(self) -> bytes:
+        self.close()
         self._run_script.remove()
         keys, self._resume_keys = self._resume_keys, ""
         return keys.encode()
+
+    def _offer(self, data: bytes) -> str:
+        self._env_pipes.append(Outgoing(self.folder, data))
+        return self._env_pipes[-1].path
 
     def _ways_to_type(
         self, statement: syntax.Statement, redirect: Redirect | None, *, is_last: bool
@@ -172,13 +208,6 @@ class Cmd(Injector):
     def _check(self, typed: str) -> None:
         for line in typed.split("\n"):
             syntax.check_line("the command", line.replace(_HOOKS, f'"{self._hooks}"'))
-
-
-def _without_pagers(run: Run) -> Run:
-    """Each variable costs cmd several calls, so they are set only for programs that read them."""
-    if not _PAGES.search(run.command):
-        return run
-    return replace(run, env={**dict.fromkeys(pagers.silenced(run), pagers.NO_PAGER), **run.env})
 
 
 def _in_prompt(osc: str) -> str:

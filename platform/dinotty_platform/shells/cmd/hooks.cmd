@@ -23,8 +23,6 @@ if not exist "%~dp0ticket-%2" goto done
 set "DINOTTY_RUN_STATUS=0"
 set "DINOTTY_RUN_ABC=%~3"
 call :unmark_prompt
-rem For the shell that takes this one's place, if the run ends it.
-set >"%~dp0variables"
 call "%~dp0run.cmd" show
 <nul set /p "=<ESC>]133;C;run=%2;dinotty=<SECRET><ESC>\"
 call "%~dp0run.cmd" enter
@@ -74,6 +72,10 @@ call :unmark_prompt
 call "%~dp0run.cmd" leave
 <nul set /p "=<ESC>]9;9;%CD%<ESC>\"
 <nul set /p "=<ESC>]133;D%DINOTTY_RUN_STATUS%;run=%DINOTTY_RUN_NUMBER%;dinotty=<SECRET><ESC>\"
+rem The daemon has shown piped output on its own screen, of which ConPTY knows nothing. The last row
+rem is one on which both agree.
+if defined DINOTTY_RUN_PIPED <nul set /p "=<ESC>[999B"
+set "DINOTTY_RUN_PIPED="
 :rest
 set "DINOTTY_RUN_STATUS="
 set "PROMPT=<PROMPT_HEAD>%PROMPT%<PROMPT_TAIL>"

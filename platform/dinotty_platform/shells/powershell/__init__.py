@@ -1,13 +1,17 @@
-"""Starts PowerShell 7 or Windows PowerShell 5.1 with the hooks of `hooks.ps1`."""
+"""Starts PowerShell 7 or Windows PowerShell 5.1 with a module that holds the hooks."""
 
 import re
 import sys
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
+
+from dinotty_platform.pipes.handover import Incoming, Outgoing
 from dinotty_platform.pty.base import Launch
-from dinotty_platform.shells import final_state, pagers, staging
+from dinotty_platform.shells import pagers, staging
 from dinotty_platform.shells.base import Injector, Run, ShellState
 
 
@@ -27,6 +31,11 @@ else:
     _RUN_KEY = _Key("([char] 0xF8D0)", "\uf8d0")
     _RESUME_KEY = _Key("([char] 0xF8D1)", "\uf8d1")
 
+_MODULE_PARTS = ("module", "status", "output", "run", "hooks")
+_CONSTRAINED = (
+    "A policy keeps PowerShell in constrained language mode, where Dinotty cannot load its hooks. "
+    "Run commands in a cmd pane."
+)
 _ASKS_FOR_CURSOR = sys.platform != "win32"
 # Without PSReadLine only Enter ends a read. The hooks know such a line by this comment in it.
 _PLAIN_TRIGGER = " #dinotty-run#"
@@ -36,22 +45,28 @@ _QUOTES = re.compile("['\u2018-\u201b]")
 _LOGIN = ["-Login"] if sys.platform == "darwin" else []
 
 
+class _Saved(msgspec.Struct):
+    editor_holds_text: bool = False
+
+
 class PowerShell(Injector):
     """The hooks give a run's text to the host in place of a typed line, and the host runs it."""
 
     def __init__(self, program: str, folder: Path, secret: str) -> None:
         super().__init__(program, folder, secret)
         self._run = staging.StagedFile(folder / "run")
-        # The hooks keep these two while there is no PSReadLine.
         self._pipes_source = staging.StagedFile(folder / "pipes.cs")
+        # The hooks keep these two while there is no PSReadLine.
         self._plain_flag = folder / "plain"
         self._set_aside = folder / "aside"
         self._editor_holds_text = False
-        self._number = 0
+        # The latest run's `env`, and the variables that the shell had before that run.
+        self._env: Outgoing | None = None
+        self._state: Incoming | None = None
 
     def launch(self, env: Mapping[str, str]) -> Launch:
         hooks = self.folder / "hooks.ps1"
-        staging.StagedFile(hooks).write(staging.script("powershell/hooks.ps1"))
+        staging.StagedFile(hooks).write(module_source())
         # Any process can read another's command line, and children inherit the environment.
         staging.StagedFile(self.folder / "secret").write(self.secret)
         # The execution policy governs script files, and not text that is made into a block.
@@ -59,26 +74,36 @@ class PowerShell(Injector):
         arguments = (
             f"{_quote(self.folder)}, {_RUN_KEY.name}, {_RESUME_KEY.name}, {_quote(_PLAIN_TRIGGER)}"
         )
-        command = f"$null = New-Module Dinotty ({block}) -ArgumentList {arguments}"
+        command = (
+            "if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage')"
+            f" {{ Write-Warning {_quote(_CONSTRAINED)} }}"
+            f" else {{ $null = New-Module Dinotty ({block}) -ArgumentList {arguments} }}"
+        )
         return Launch([self.program, *_LOGIN, "-NoLogo", "-NoExit", "-Command", command], env)
 
     def stage(self, run: Run, *, line_is_clear: bool) -> bytes:
         staging.refuse_nul(run)
         text = staging.source_text(run.command)
+        env = "\0".join(chain(*run.env.items())).encode(errors="replace")
+        self.close()
+        self._state = Incoming(self.folder, end=b"\0\0")
+        self._env = Outgoing(self.folder, env) if env else None
         fields = [
             str(run.number),
             text,
             staging.display_text(text).replace("\n", "\r\n"),
             staging.history_text(text),
             run.cwd or "",
-            " ".join(pagers.silenced(run)),
             "\n".join(run.redirect.paths) if run.redirect else "",
-            *(part for variable in run.env.items() for part in variable),
+            "yes" if staging.is_plain_exit(text) else "",
+            self._state.path,
+            self._env.path if self._env else "",
+            str(len(env)),
+            *chain(*pagers.replacements(run).items()),
         ]
         if run.redirect:
             self._pipes_source.write(staging.script("powershell/pipes.cs"))
         self._run.write("\0".join(fields))
-        self._number = run.number
         if self._plain_flag.exists():
             return f"{_PLAIN_TRIGGER}\r".encode()
         self._editor_holds_text |= not line_is_clear
@@ -89,12 +114,22 @@ class PowerShell(Injector):
         return b"\x1b[%d;%dR" % (cursor[0] + 1, cursor[1] + 1) if _ASKS_FOR_CURSOR else b""
 
     def withdraw(self) -> None:
+        self.close()
+        self._run.remove()
+
+    def forget_staged(self) -> None:
         self._run.remove()
 
     def final_state(self) -> ShellState | None:
-        return final_state.read(self.folder, self._number)
+        listing = self._state.message() if self._state else None
+        self.close()
+        if listing is None:
+            return None
+        entries = (entry.partition("=") for entry in listing.decode().split("\0"))
+        return ShellState(None, {name: value for name, _, value in entries if name})
 
     def resume(self) -> bytes:
+        self.close()
         if self._editor_holds_text:
             self._editor_holds_text = False
             return _RESUME_KEY.sent.encode()
@@ -104,6 +139,22 @@ class PowerShell(Injector):
             return b""
         self._set_aside.unlink()
         return text
+
+    def save(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(_Saved(self._editor_holds_text))
+
+    def load(self, saved: dict[str, Any]) -> None:
+        self._editor_holds_text = msgspec.convert(saved, _Saved).editor_holds_text
+
+    def close(self) -> None:
+        for pipe in (self._env, self._state):
+            if pipe:
+                pipe.close()
+        self._env = self._state = None
+
+
+def module_source() -> str:
+    return "\n".join(staging.script(f"powershell/{part}.ps1") for part in _MODULE_PARTS)
 
 
 def _quote(text: str | Path) -> str:
