@@ -24,6 +24,7 @@ def main() -> int:
     steps = parser.add_mutually_exclusive_group()
     steps.add_argument("--freeze-only", action="store_true", help="make no package")
     steps.add_argument("--package-only", choices=PACKAGERS, help="package what is already frozen")
+    parser.add_argument("--quick", action="store_true", help="compress less, as for a test")
     options = parser.parse_args()
     dist = options.dist.resolve()
     if not options.package_only:
@@ -33,7 +34,7 @@ def main() -> int:
         places = ["--distpath", dist, "--workpath", ROOT / "build" / platform.system()]
         subprocess.run([*freeze, *places, HERE / "dinotty.spec"], cwd=HERE, check=True)
     if not options.freeze_only:
-        print(PACKAGERS[options.package_only or platform.system()](dist))
+        print(PACKAGERS[options.package_only or platform.system()](dist, options.quick))
     return 0
 
 

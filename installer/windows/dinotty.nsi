@@ -1,10 +1,10 @@
-; The per-user installer. packaging_steps.py defines VERSION, SOURCE, CONTENTS and OUTPUT.
+; The per-user installer. packaging_steps.py defines VERSION, SOURCE, CONTENTS, COMPRESSOR and OUTPUT.
 ; Options: /S (silent), /AUTOSTART, /FORCE (end running commands without asking), /D=FOLDER (last).
 
 Target amd64-unicode
 ManifestDPIAware true
 RequestExecutionLevel user
-SetCompressor lzma
+SetCompressor ${COMPRESSOR}
 
 !include FileFunc.nsh
 !include LogicLib.nsh

@@ -68,8 +68,8 @@ def with_profile(module_daemon, program, tmp_path):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_case(shell, case):
-    check_steps(case, shell.run)
+def test_case(common, case):
+    check_steps(case, common.run)
 
 
 STATUSES = [
@@ -210,7 +210,10 @@ def test_a_failure_is_still_known_after_its_error_has_been_written(common, failu
     assert common.output(f"{failure}; $?").endswith("False\n")
 
 
-@pytest.mark.parametrize("pipes", [False, True])
+LONG_LINES = [pytest.param(False, marks=not_under_wine("breaks long lines at the margin")), True]
+
+
+@pytest.mark.parametrize("pipes", LONG_LINES)
 def test_formatting_does_not_depend_on_the_panes_width(common, pipes):
     def lines(command):
         return [line for line in common.output(command, pipes=pipes).splitlines() if line]
@@ -226,7 +229,7 @@ def test_formatting_does_not_depend_on_the_panes_width(common, pipes):
     assert max(map(len, lines(stretched))) < 300
 
 
-@pytest.mark.parametrize("pipes", [False, True])
+@pytest.mark.parametrize("pipes", LONG_LINES)
 @pytest.mark.parametrize("ending", ["", "exit 3", "throw 'no'"])
 def test_strings_keep_their_place_and_spaces_among_rows_however_the_run_ends(common, ending, pipes):
     row = "[pscustomobject] @{ N = 1 }"
@@ -241,13 +244,13 @@ def test_a_table_and_a_string_keep_their_colours(common):
     assert common.output("$PSStyle.OutputRendering") == "Host\n"
 
 
-def test_no_variable_of_a_run_or_of_the_shell_is_on_disk_or_on_the_screen(shell):
-    shell.output("$env:OWN = 'kiwi' + 'fruit'")
+def test_no_variable_of_a_run_or_of_the_shell_is_on_disk_or_on_the_screen(common):
+    common.output("$env:OWN = 'kiwi' + 'fruit'")
     wait = "$env:GIVEN.Length + $env:LARGE.Length; $null = Read-Host"
-    block = shell.start(wait, printing="30007", env={"GIVEN": "hunter2", "LARGE": "東" * 30_000})
-    assert not re.search("hunter2|kiwifruit", shell.stored_and_shown())
-    shell.type("\r")
-    assert shell.finish(block=block)[0] == 0
+    block = common.start(wait, printing="30007", env={"GIVEN": "hunter2", "LARGE": "東" * 30_000})
+    assert not re.search("hunter2|kiwifruit", common.stored_and_shown())
+    common.type("\r")
+    assert common.finish(block=block)[0] == 0
 
 
 def test_the_staged_file_holds_no_variable(tmp_path):
@@ -273,10 +276,10 @@ def test_a_mark_turns_escape_sequences_back_on(common):
     assert common.output(f"& (Get-Command __DinottyPrompt).Module {{ {steps} }}") == "7\n"
 
 
-def test_the_next_run_leaves_piped_output_on_the_screen(shell):
-    shell.output('1..5 | ForEach-Object { "shown $_" }', pipes=True)
-    shell.output("'next'")
-    lines = shell.call("pane.read")["lines"]
+def test_the_next_run_leaves_piped_output_on_the_screen(common):
+    common.output('1..5 | ForEach-Object { "shown $_" }', pipes=True)
+    common.output("'next'")
+    lines = common.call("pane.read")["lines"]
     assert "".join(f"shown {number}\n" for number in range(1, 6)) in "\n".join(lines)
 
 
@@ -287,12 +290,12 @@ def test_a_program_that_pages_gives_all_its_output(common):
 
 
 @not_under_wine("ends PowerShell on Ctrl+C")
-def test_ctrl_c_is_a_failure(shell):
-    block = shell.start("'sleeping'; Start-Sleep 100; 'woke'", printing="sleeping")
-    shell.type("\x03")
-    exit_code, stdout = shell.finish(block=block)
+def test_ctrl_c_is_a_failure(common):
+    block = common.start("'sleeping'; Start-Sleep 100; 'woke'", printing="sleeping")
+    common.type("\x03")
+    exit_code, stdout = common.finish(block=block)
     assert (exit_code, "woke" in stdout) == (130, False)
-    assert shell.run("'next'") == (0, "next\n")
+    assert common.run("'next'") == (0, "next\n")
 
 
 def test_strict_settings_end_the_command_and_do_not_disturb_the_hooks(shell, tmp_path):
@@ -379,13 +382,13 @@ def test_the_folder_and_title_are_reported(shell, tmp_path):
     shell.until_titled("mine")
 
 
-def test_the_command_is_on_the_screen_and_in_both_histories(shell):
-    shell.output("function prompt { 'mine> ' }")
-    shell.output("'seen' + 1")
-    shell.see("'seen' + 1\nseen1\n")
-    assert shell.output("(Get-History -Count 1).CommandLine") == "'seen' + 1\n"
+def test_the_command_is_on_the_screen_and_in_both_histories(common):
+    common.output("function prompt { 'mine> ' }")
+    common.output("'seen' + 1")
+    common.see("'seen' + 1\nseen1\n")
+    assert common.output("(Get-History -Count 1).CommandLine") == "'seen' + 1\n"
     recalled = "[Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems()[-3].CommandLine"
-    assert shell.output(recalled) == "'seen' + 1\n"
+    assert common.output(recalled) == "'seen' + 1\n"
 
 
 @pytest.mark.parametrize(
@@ -508,7 +511,7 @@ def test_the_hooks_use_no_syntax_or_encoding_that_is_new_since_5_1(common, tmp_p
     new = "'^(Question|AndAnd|OrOr|Clean)'"
     listed = f"$t = $null; $null = {parse}; $t.Count -gt 100; $t.Kind -match {new}"
     assert common.output(listed) == "True\n"
-    assert "`e" not in script.read_text()
+    assert not re.search(r"(?m)^[^#\n]*`e", script.read_text())
 
 
 def test_no_pager_or_progress_bar_is_on_in_a_run_and_both_are_back_after_it(shell):

@@ -3,10 +3,10 @@
 # PowerShell drops the columns of a table, and breaks the lines of a list, that are wider than this.
 $FormatWidth = 32767
 # A view may stretch a column to fill that width, as Format-Wide does, and 5.1 with every table.
-$Stretch = [regex] '(?<! ) {2000,}(?<atEnd>(?=(\e\[[0-9;]*m)*$))?'
-$ShrinkStretch = { if ($args[0].Groups['atEnd'].Success) { '' } else { '  ' } }
-# The formatter holds rows back while it measures them. This keeps the place of a string or an error
-# among those rows, without letting the formatter change it.
+$Stretch = '(?<! ) {2000,}'
+$StretchAtEnd = "$Stretch(?=(\e\[[0-9;]*m)*$)"
+# The formatter holds rows back while it measures them. This keeps the place of a string, a number
+# or an error among those rows, without letting the formatter change it.
 $Placeholder = [guid]::NewGuid().ToString()
 
 $WriteToPipes = {
@@ -28,21 +28,22 @@ function Start-Writer {
     else { . Start-Pipeline { Microsoft.PowerShell.Core\Out-Default } }
 }
 
-# $Step gives the formatter an object or ends it, and returns the lines that are then ready.
-function Write-Formatted([hashtable] $Output, [scriptblock] $Step) {
+# Gives the formatter an object, or ends it at $null, and writes the lines that are then ready.
+function Write-Formatted($Output, $Item) {
     # Out-String takes the colours out, unless it is told that they are wanted everywhere.
     $keepsColours = -not $Running.Pipes -and $PSStyle.OutputRendering -eq 'Host'
     if ($keepsColours) { $PSStyle.OutputRendering = 'Ansi' }
-    try { $lines = . $Step } finally { if ($keepsColours) { $PSStyle.OutputRendering = 'Host' } }
+    try { $lines = if ($null -eq $Item) { $Output.Formatter.End() } else { $Output.Formatter.Process($Item) } }
+    finally { if ($keepsColours) { $PSStyle.OutputRendering = 'Host' } }
     foreach ($line in $lines) {
-        if ($line -eq $Placeholder) { $Output.Writer.Process($Output.Waiting.Dequeue()) }
-        else { $Output.Writer.Process($Stretch.Replace($line, $ShrinkStretch)) }
+        if ($Placeholder.Equals($line)) { $Output.Writer.Process($Output.Waiting.Dequeue()) }
+        else { $Output.Writer.Process(($line -replace $StretchAtEnd -replace $Stretch, '  ')) }
     }
 }
 
 function Close-Output([hashtable] $Output) {
     $null = $Running.Outputs.Remove($Output)
-    if ($Output.Formatter) { Write-Formatted $Output { $Output.Formatter.End() } }
+    if ($Output.Formatter) { Write-Formatted $Output $null }
     $Output.Writer.End()
 }
 
@@ -60,14 +61,15 @@ $RunOutDefault = {
     process {
         $item = $_
         if (-not $MyInvocation.ExpectingInput) { $item = $InputObject }
-        if ($item -is [string] -or $item -is [ErrorRecord]) {
+        if ($null -eq $item) { return }
+        if ($item -is [string] -or $item -is [int] -or $item -is [ErrorRecord]) {
             if (-not $output.Formatter) { return $output.Writer.Process($item) }
             $output.Waiting.Enqueue($item)
             $item = $Placeholder
         } elseif (-not $output.Formatter) {
             $output.Formatter = . Start-Pipeline { Microsoft.PowerShell.Utility\Out-String -Stream -Width $FormatWidth }
         }
-        Write-Formatted $output { $output.Formatter.Process($item) }
+        Write-Formatted $output $item
     }
     end {
         $succeeded = $?
