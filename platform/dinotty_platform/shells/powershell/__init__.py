@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from dinotty_platform.files import read_regular
 from dinotty_platform.pipes.handover import Incoming, Outgoing
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells import pagers, staging
@@ -134,10 +135,10 @@ class PowerShell(Injector):
             self._editor_holds_text = False
             return _RESUME_KEY.sent.encode()
         try:
-            text = self._set_aside.read_bytes()
-        except FileNotFoundError:
+            text = read_regular(self._set_aside)
+        except OSError:
             return b""
-        self._set_aside.unlink()
+        self._set_aside.unlink(missing_ok=True)
         return text
 
     def save(self) -> dict[str, Any]:
