@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dinotty.history.capture import Capture
 from dinotty.history.output import Output
-from dinotty.history.saved import SavedBlock, Transcripts, numbered
+from dinotty.history.saved_blocks import SavedBlock, Transcripts, numbered
 from dinotty.ids import new_id
 from dinotty.masking import mask_text
 from dinotty.protocol.blocks import BlockMethod, BlockState

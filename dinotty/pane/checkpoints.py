@@ -10,7 +10,8 @@ from dinotty.pane.flow import Flow
 from dinotty.pane.machine.state import Phase, State
 from dinotty.pane.recorder import Recorder
 from dinotty.pane.runner import OwnRunner, Runner
-from dinotty.pane.saved import Checkpoint, SavedCommand
+from dinotty.pane.saved_pane import FORMAT_VERSION, Checkpoint, CommandInProgress
+from dinotty.pane.saved_state import save_state
 from dinotty.terminal import Terminal
 from dinotty_platform.holder.held import HeldPty
 from dinotty_platform.shells.base import Run
@@ -93,7 +94,8 @@ class Checkpoints:
         pane = self._pane
         commands = pane.recorder.commands.items()
         return Checkpoint(
-            pane.state,
+            FORMAT_VERSION,
+            save_state(pane.state),
             pane.terminal.cols,
             pane.terminal.rows,
             pane.title[:_CHECKPOINTED_TITLE],
@@ -102,9 +104,10 @@ class Checkpoints:
             pane.own_runner.save() if pane.own_runner else None,
             [self._saved_command(number, each.block, each.runner) for number, each in commands],
             list(pane.recorder.latest_ended.values()),
-            keys=pane.recorder.keys,
+            pane.recorder.keys,
         )
 
-    def _saved_command(self, number: int, block: Block, runner: Runner | None) -> SavedCommand:
-        is_inner = runner is not None and runner is not self._pane.own_runner
-        return SavedCommand(number, block.facts(), runner.save() if runner and is_inner else None)
+    def _saved_command(self, number: int, block: Block, runner: Runner | None) -> CommandInProgress:
+        if runner is None or runner.kind == "own":
+            return CommandInProgress(number, block.facts(), "own", None)
+        return CommandInProgress(number, block.facts(), runner.kind, runner.save())

@@ -5,13 +5,13 @@ from typing import NamedTuple, Protocol
 
 from dinotty.history.blocks import Block
 from dinotty.history.output import START, Output
-from dinotty.history.saved import SavedBlock, Transcripts, numbered
+from dinotty.history.saved_blocks import SavedBlock, Transcripts, numbered
 from dinotty.history.segments import History
 from dinotty.pane.machine.effects import BeginBlock, EndBlock, OpenBlock, Recording
 from dinotty.pane.machine.events import Event, MarkSeen
 from dinotty.pane.piped import PipedRun
 from dinotty.pane.runner import Runner
-from dinotty.pane.saved import RunKeys
+from dinotty.pane.saved_pane import RunKeys
 from dinotty.pane.typed_lines import TypedLines
 from dinotty.terminal import Terminal, Transcript
 from dinotty_platform.shells.base import PRIVATE_FIELD

@@ -8,12 +8,20 @@ import msgspec
 
 from dinotty.history.blocks import PERSON, Block
 from dinotty.history.output import Output
-from dinotty.history.saved import Transcripts
+from dinotty.history.saved_blocks import Transcripts
+from dinotty.history.segments import Cursor
 from dinotty.masking import StreamMask
 from dinotty.pane.machine.events import ProgramStarted, RunStaged
 from dinotty.pane.pane import OpenTerminal, Pane
 from dinotty.pane.runner import Runner
-from dinotty.pane.saved import Checkpoint, RunKeys, SavedCommand, Snapshot
+from dinotty.pane.saved_pane import (
+    Checkpoint,
+    CommandInProgress,
+    Snapshot,
+    decode_checkpoint,
+    decode_snapshot,
+)
+from dinotty.pane.saved_state import load_state
 from dinotty.protocol.tabs import DEFAULT_COLS, DEFAULT_ROWS
 from dinotty.runs.runners.repl import ReplRunner
 from dinotty.runs.runners.typed import TypedRunner
@@ -22,9 +30,6 @@ from dinotty_platform.holder.held import Leftovers
 
 # Makes the pane, with its PTY and its own runner, around a terminal.
 NewPane = Callable[[OpenTerminal], Pane]
-
-# How many run keys a checkpoint of format 1 has at most.
-_FORMAT_1_KEYS = 64
 
 _log = logging.getLogger(__name__)
 
@@ -41,8 +46,8 @@ def snapshot(pane: Pane) -> bytes:
         terminal=pane.terminal.snapshot(transcripts.in_order),
         history=history,
         line=line,
-        prompts=pane.prompts.save(),
-        input_cursor=pane.input_cursor,
+        cover=pane.prompts.save_cover(),
+        input_cursor=str(pane.input_cursor),
         runner_terminals=terminals,
     )
     return msgspec.msgpack.encode(saved)
@@ -53,19 +58,17 @@ def adopt(new_pane: NewPane, leftovers: Leftovers, saved: bytes | None) -> Pane:
     pane = None
     try:
         if saved is not None:
-            pane = _from_snapshot(new_pane, msgspec.msgpack.decode(saved, type=Snapshot))
+            pane = _from_snapshot(new_pane, decode_snapshot(saved))
     except ValueError as error:
         _log.warning("A pane's screen and blocks could not be carried over: %s", error)
     is_whole = pane is not None and not leftovers.lost
     if pane is None:
         try:
-            checkpoint = msgspec.msgpack.decode(leftovers.note, type=Checkpoint)
+            pane = _from_checkpoint(new_pane, decode_checkpoint(leftovers.note), leftovers.seen)
         except ValueError as error:
             _log.warning("A pane's state could not be carried over: %s", error)
             pane = new_pane(partial(_redrawn, DEFAULT_COLS, DEFAULT_ROWS, leftovers.seen))
             pane.dispatch(ProgramStarted(pane.pty.pid, None, None, PERSON))
-        else:
-            pane = _from_checkpoint(new_pane, checkpoint, leftovers.seen)
     if not is_whole:
         pane.recorder.mark_lost()
     for command in pane.recorder.commands.values():
@@ -78,7 +81,7 @@ def adopt(new_pane: NewPane, leftovers: Leftovers, saved: bytes | None) -> Pane:
 
 def restore_closed(new_pane: NewPane, saved: bytes) -> Pane:
     """A pane that has no PTY any more. Raises ValueError if its snapshot cannot be read."""
-    pane = _from_snapshot(new_pane, msgspec.msgpack.decode(saved, type=Snapshot))
+    pane = _from_snapshot(new_pane, decode_snapshot(saved))
     pane.is_frozen = True
     return pane
 
@@ -95,8 +98,8 @@ def _from_snapshot(new_pane: NewPane, saved: Snapshot) -> Pane:
     pane.history.load(saved.history, transcripts)
     _log_ended(pane, saved.checkpoint)
     pane.recorder.load_line(saved.line, transcripts)
-    pane.prompts.load(saved.prompts)
-    pane.input_cursor = saved.input_cursor
+    pane.prompts.load_cover(saved.cover)
+    pane.input_cursor = Cursor.parse(saved.input_cursor) or pane.history.cursor()
     for command in saved.checkpoint.commands:
         block = pane.history.blocks[command.block.id]
         runner = _add_command(pane, command, block)
@@ -152,17 +155,16 @@ def _from_checkpoint(new_pane: NewPane, saved: Checkpoint, seen: bytes) -> Pane:
 
 
 def _load_state(pane: Pane, saved: Checkpoint) -> None:
-    pane.state, pane.title, pane.exit_code = saved.state, saved.title, saved.exit_code
+    pane.state, pane.title, pane.exit_code = load_state(saved.state), saved.title, saved.exit_code
     pane.recorder.latest_ended = {facts.id: facts for facts in saved.ended}
-    is_counted = len(saved.run_ids) < _FORMAT_1_KEYS
-    pane.recorder.keys = saved.keys or RunKeys(count=len(saved.run_ids) if is_counted else None)
+    pane.recorder.keys = saved.keys
     if pane.own_runner and saved.own_runner:
         pane.own_runner.load(saved.own_runner)
 
 
 def _log_ended(pane: Pane, saved: Checkpoint) -> None:
     """Report the ended blocks that history.db may lack. After format 1, that is all of them."""
-    is_format_1 = saved.keys is None
+    is_format_1 = saved.version == 1
     for block in pane.history.blocks.values():
         # Format 1 does not say which of the typed commands the shell kept out of its history.
         block.is_private |= is_format_1 and block.actor == PERSON
@@ -170,10 +172,10 @@ def _log_ended(pane: Pane, saved: Checkpoint) -> None:
             pane.recorder.log.note(block, is_adopted=True)
 
 
-def _add_command(pane: Pane, command: SavedCommand, block: Block) -> Runner | None:
+def _add_command(pane: Pane, command: CommandInProgress, block: Block) -> Runner | None:
     runner: Runner | None = pane.own_runner
     if command.runner is not None:
-        kind = TypedRunner if "dialect" in command.runner else ReplRunner
+        kind = TypedRunner if command.runner_kind == "typed" else ReplRunner
         runner = kind.loaded(pane, command.runner)
     pane.recorder.add(command.number, block, runner)
     return runner

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from dinotty.history.blocks import Block
-from dinotty.history.saved import SavedBlock
+from dinotty.history.saved_blocks import SavedBlock
 from dinotty.pane.events import Event, Events, Subscriber
 from dinotty.protocol.events import Kind
 from dinotty.terminal import ProgramStatus

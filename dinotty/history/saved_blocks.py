@@ -1,4 +1,7 @@
-"""A pane's history as plain data, for the next daemon."""
+"""A pane's blocks and segments as they are stored for the next daemon.
+
+They are part of a pane's checkpoint and snapshot, whose version is in dinotty.pane.saved_pane.
+"""
 
 from collections.abc import Sequence
 
