@@ -31,6 +31,7 @@ def test_a_new_home_starts_closed_and_one_put_opens_it_for_good(make_daemon):
         "configError": None,
         "panes": 0,
         "holderPid": None,
+        "notices": [],
     }
     assert not is_open(daemon)
     echoed = daemon.ok("GET", "/api/settings") | {"open_api": {"enabled": True}}

@@ -105,7 +105,7 @@ def test_a_signal_stops_it_in_order_and_waiting_clients_are_told(daemon, number)
         assert daemon.process.wait(DEADLINE) == 0
     until(lambda: not shell.is_running())
     left = {path.name for path in daemon.home.iterdir()}
-    assert left == {"config.toml", "secrets.json", "daemon.lock"}
+    assert left == {"config.toml", "secrets.json", "daemon.lock", "history.db"}
     assert daemon.log == ""
 
 
