@@ -9,7 +9,7 @@ from dinotty.access.principal import Capability, PaneTables
 from dinotty.api.declaration import Call
 from dinotty.api.services import Services
 from dinotty.api.shapes import timestamp
-from dinotty.errors import Ambiguous, DinottyError, Forbidden
+from dinotty.errors import Ambiguous, Forbidden
 from dinotty.history.blocks import PERSON
 from dinotty.history.record import queries
 from dinotty.history.record.queries import Query, Recorded
@@ -46,6 +46,15 @@ async def find(call: Call, query: Query, limit: int) -> list[Recorded]:
     return await call.services.record.read(lambda db: list(queries.find(db, query, limit)))
 
 
+async def find_one(call: Call, query: Query) -> Recorded | None:
+    """The block that the query names, or else the newest that it finds."""
+    found = await find(call, query, _SHOWN if query.block else 1)
+    if len(found) > 1:
+        candidates = "\n".join(each.row.id for each in found)
+        raise Ambiguous(f"{query.block!r} matches more than one block:\n{candidates}")
+    return found[0] if found else None
+
+
 async def find_recorded(call: Call, request: Request) -> bool:
     """For a block or a pane that the workspace does not have: whether the record has it."""
     if not isinstance(request, ListBlocks | ReadBlock | SearchBlock):
@@ -55,20 +64,15 @@ async def find_recorded(call: Call, request: Request) -> bool:
     if block is None and not (pane and pane.startswith("pane:")):
         return False
     query = Query(block=block, pane=pane)
-    try:
-        found = await find(call, query, _SHOWN if block else 1)
-        is_hidden = not found and await call.services.record.read(
-            lambda db: ":" in (block or pane or "") and any(queries.find(db, query, 1))
-        )
-    except DinottyError:
-        return False
-    if is_hidden:
+    call.recorded = await find_one(call, query)
+    # As for an open pane, only a full id tells a token that something is there.
+    is_full_id = ":" in (block or pane or "")
+    may_be_hidden = call.recorded is None and is_full_id and readable_panes(call)
+    if may_be_hidden and await call.services.record.read(
+        lambda db: list(queries.find(db, query, 1))
+    ):
         raise Forbidden(f"the token's {Capability.READ} does not cover this pane")
-    if len(found) > 1:
-        candidates = "\n".join(each.row.id for each in found)
-        raise Ambiguous(f"{block!r} matches more than one block:\n{candidates}")
-    call.recorded = found[0] if found else None
-    return bool(found)
+    return call.recorded is not None
 
 
 def history_block(recorded: Recorded) -> HistoryBlock:

@@ -1,7 +1,6 @@
 """Reports each pane's commands to the record, unless they are not to be stored."""
 
 import asyncio
-import getopt
 import hashlib
 import shlex
 import socket
@@ -11,6 +10,7 @@ from functools import cache
 from pathlib import PurePath
 
 from dinotty.api.services import Services
+from dinotty.detection.prompts import ssh_target
 from dinotty.history.blocks import Actor, Block
 from dinotty.history.record.output_copy import OutputCopy
 from dinotty.history.record.record import Record
@@ -19,7 +19,6 @@ from dinotty.pane.pane import Pane
 from dinotty.workspace import Workspace
 
 _NO_HISTORY = "DINOTTY_NO_HISTORY"
-_SSH_OPTIONS = "46AaCfGgKkMNnqsTtVvXxYyB:b:c:D:E:e:F:I:i:J:L:l:m:O:o:P:p:Q:R:S:W:w:"
 
 
 def key_digest(actor: Actor, run_key: str) -> bytes:
@@ -123,11 +122,11 @@ def _host(pane: Pane) -> str | None:
 
 
 def _ssh_destination(command: str) -> str | None:
-    with suppress(ValueError, IndexError, getopt.GetoptError):
+    with suppress(ValueError):
         words = shlex.split(command)
         start = [PurePath(word).stem for word in words].index("ssh")
-        destination = getopt.getopt(words[start + 1 :], _SSH_OPTIONS)[1][0]
-        return destination.rpartition("@")[2]
+        destination = ssh_target(words[start:])[0]
+        return destination and destination.rpartition("@")[2]
     return None
 
 

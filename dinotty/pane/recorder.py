@@ -51,7 +51,7 @@ class Recorder:
         # For checkpoints: by id, oldest first.
         self.latest_ended: dict[str, SavedBlock] = {}
         self.keys = RunKeys()
-        self.typed_lines = TypedLines()
+        self.typed_lines = TypedLines(terminal.cursor_line)
         self._terminal = terminal
         self._history = history
         self._prompt: Transcript | None = None
@@ -69,7 +69,7 @@ class Recorder:
         line = self.typed_lines.take(text)
         block = Block(text, cwd, line.typist if line else effect.actor)
         # A leading space is how most shells are asked to leave a line out of their history.
-        block.is_private = text.startswith(" ") or bool(line and line.keys.startswith(" "))
+        block.is_private = (effect.text or (line.keys if line else "")).startswith(" ")
         self.add(effect.number, block, runner)
         if line and line.on_command:
             line.on_command(block)

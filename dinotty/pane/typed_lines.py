@@ -30,9 +30,13 @@ class TypedLine(NamedTuple):
 
 
 class TypedLines:
-    def __init__(self) -> None:
+    def __init__(self, cursor_line: Callable[[], str]) -> None:
+        """`cursor_line` gives the text before the terminal's cursor."""
+        self._cursor_line = cursor_line
         self._on_command: dict[Actor, OnCommand | None] = {}
         self._entered: deque[TypedLine] = deque(maxlen=_MAX_LINES)
+        # The line that has not been entered: its keys, the token that typed any of them, and
+        # whether it was begun at a fresh prompt.
         self._keys = b""
         self._token: Actor | None = None
         self._is_at_prompt = False
@@ -48,6 +52,12 @@ class TypedLines:
 
     def add(self, keys: bytes, typist: Actor, *, is_at_prompt: bool) -> None:
         """`is_at_prompt`: the shell has read all earlier keys, and waits for a command."""
+        self._is_at_prompt &= bool(self._keys)
+        if is_at_prompt and not self._is_at_prompt:
+            # Keys from before this prompt are either on its line, or were read by a program.
+            earlier = self._keys.decode(errors="replace")
+            if not (earlier.strip() and self._cursor_line().endswith(earlier)):
+                self._keys, self._token = b"", None
         if is_at_prompt or _INTERRUPT in keys:
             self._entered.clear()
             self._is_at_prompt = is_at_prompt

@@ -56,7 +56,9 @@ class ListHistory(HistoryFilters, kw_only=True):
     ] = None
     running: Annotated[bool, about("Only those that have not ended.")] = False
     ended_since: Annotated[str | None, about("Only those that ended at this time or later.")] = None
-    before: Annotated[str | None, about("A block's id: only older ones, for the next page.")] = None
+    before: Annotated[
+        str | None, about("A block's id or id suffix: only older ones, for the next page.")
+    ] = None
     limit: Annotated[int, about("How many at most.", ge=1, le=10_000)] = 50
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -18,10 +18,19 @@ from dinotty.terminal import ProgramStatus
 _KEPT_FOR = 30.0
 
 
+class _SavedEvent(Struct):
+    kind: Kind
+    pane_id: str | None
+    # A SavedBlock for a block, and otherwise as the event has it.
+    detail: Any
+    text_size: int
+    time: float
+
+
 class _Saved(Struct):
     # When the daemon that saved them began, on the monotonic clock.
     began: float
-    events: list[Event]
+    events: list[_SavedEvent]
 
 
 class MissedEvents:
@@ -75,15 +84,17 @@ class MissedEvents:
         self._record = self._predecessor_began = None
 
 
-def _saved(event: Event) -> Event:
-    if not isinstance(block := event.detail, Block):
-        return event
-    return replace(event, detail=msgspec.structs.replace(block.facts(), command=block.command))
+def _saved(event: Event) -> _SavedEvent:
+    detail = event.detail
+    if isinstance(detail, Block):
+        detail = msgspec.structs.replace(detail.facts(), command=detail.command)
+    return _SavedEvent(event.kind, event.pane_id, detail, event.text_size, event.time)
 
 
-def _loaded(event: Event) -> Event:
-    if event.kind is Kind.BLOCK_FINISHED:
-        return replace(event, detail=Block.load(msgspec.convert(event.detail, SavedBlock)))
-    if event.kind is Kind.STATUS_CHANGED and event.detail:
-        return replace(event, detail=msgspec.convert(event.detail, ProgramStatus))
-    return event
+def _loaded(saved: _SavedEvent) -> Event:
+    detail = saved.detail
+    if saved.kind is Kind.BLOCK_FINISHED:
+        detail = Block.load(msgspec.convert(detail, SavedBlock))
+    elif saved.kind is Kind.STATUS_CHANGED and detail:
+        detail = msgspec.convert(detail, ProgramStatus)
+    return Event(saved.kind, saved.pane_id, detail, saved.text_size, saved.time)

@@ -36,10 +36,17 @@ _EVENTS = "events"
 # Seconds for which changes of size are gathered.
 _GATHER = 0.25
 
-# A closed pane's id, program, owner and snapshot.
-_Closed = tuple[str, str, Owner | None, bytes]
-
 _log = logging.getLogger(__name__)
+
+
+class _SavedClosedPane(msgspec.Struct, array_like=True):
+    """It is stored as a list, so a new field goes last, with a default."""
+
+    id: str
+    program: str
+    owner: Owner | None
+    snapshot: bytes
+    profile: str | None = None
 
 
 async def take_over(workspace: Workspace) -> bool:
@@ -114,8 +121,14 @@ async def hand_over(workspace: Workspace) -> None:
 
 
 def _store_closed(workspace: Workspace) -> None:
-    closed: list[_Closed] = [
-        (pane.id, pane.program, workspace.owners.get(pane.id), adoption.snapshot(pane))
+    closed = [
+        _SavedClosedPane(
+            pane.id,
+            pane.program,
+            workspace.owners.get(pane.id),
+            adoption.snapshot(pane),
+            workspace.profiles.get(pane.id),
+        )
         for pane in workspace.recently_closed.panes.values()
     ]
     workspace.holder.store(_CLOSED, msgspec.msgpack.encode(closed))
@@ -125,8 +138,10 @@ def _adopt_closed(workspace: Workspace) -> None:
     if stored := workspace.holder.stored.get(_CLOSED):
         workspace.holder.store(_CLOSED, b"")
         try:
-            for closed in msgspec.msgpack.decode(stored, type=list[_Closed]):
-                workspace.adopt_closed(*closed)
+            for closed in msgspec.msgpack.decode(stored, type=list[_SavedClosedPane]):
+                if closed.profile:
+                    workspace.profiles[closed.id] = closed.profile
+                workspace.adopt_closed(closed.id, closed.program, closed.owner, closed.snapshot)
         except ValueError as error:
             _log.warning("The blocks of closed panes could not be carried over: %s", error)
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.harness.cli import Cli
 from tests.harness.daemon import RpcError, until
+from tests.harness.sshd import HOST, running_sshd
 from tests.harness.systems import posix_only
 
 pytestmark = posix_only
@@ -62,6 +63,17 @@ def test_commands_are_found_by_text_failure_token_pane_and_time(daemon):
     assert "since" in daemon.request("GET", "/api/history", since="yesterday").body["error"]
 
 
+def test_a_command_in_an_ssh_session_has_that_host(daemon, tmp_path):
+    pane = daemon.open_pane("bash")
+    with running_sshd(tmp_path) as sshd:
+        daemon.run(pane, sshd.command("-t", "dash"))
+        daemon.run(pane, "false")
+        inner, outer = daemon.call("history.list")["blocks"]
+        daemon.call("pane.close", {"pane": pane})
+    assert (inner["host"], inner["exitCode"]) == (HOST, 1)
+    assert (outer["host"], outer["state"]) == (os.uname().nodename, "running")
+
+
 def test_what_is_private_never_reaches_the_disk(daemon):
     store_output(daemon)
     pane = daemon.open_pane("bash")
@@ -111,6 +123,7 @@ def test_forgetting_removes_the_bytes_and_leaves_the_audit_log(daemon):
     assert (len(commands(daemon)), b"hunter2-xyzzy" in on_disk(daemon)) == (2, True)
     cli = Cli(daemon)
     cli.fails(2, "history", "forget")
+    assert "block not found" in cli.fails(3, "history", "forget", "0000aaaa")
     assert cli.ok("history", "forget", "--text", "hunter2") == "Forgot 1 command.\n"
     assert not any(part in on_disk(daemon) for part in (b"hunter2", b"yzz"))
     assert daemon.request("GET", f"/api/blocks/{block}").status == 404

@@ -27,14 +27,22 @@ AGENT = Actor("agent", "token:1")
     ],
 )
 def test_lines_typed_while_a_command_runs(typing, commands):
-    lines = TypedLines()
+    lines = TypedLines(str)
     for typist, keys in typing:
         lines.add(keys.encode(), typist, is_at_prompt=False)
     assert {command: lines.take(command).typist for command in commands} == commands
 
 
 def test_what_a_program_has_read_does_not_count_at_the_next_prompt():
-    lines = TypedLines()
+    lines = TypedLines(str)
     lines.add(b"ls\r", AGENT, is_at_prompt=False)
     lines.add(b"ls\r", PERSON, is_at_prompt=True)
     assert (lines.take("ls").typist, lines.take("ls")) == (PERSON, None)
+
+
+@pytest.mark.parametrize(("shown", "typist"), [("$ ", PERSON), ("$ q", AGENT)])
+def test_keys_without_enter_count_only_if_the_next_prompt_shows_them(shown, typist):
+    lines = TypedLines(lambda: shown)
+    lines.add(b"q", AGENT, is_at_prompt=False)
+    lines.add(b"dbus\r", PERSON, is_at_prompt=True)
+    assert lines.take(f"{shown[2:]}dbus").typist == typist

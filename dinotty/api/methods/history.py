@@ -50,7 +50,7 @@ async def list_history(call: Call, request: ListHistory) -> HistoryPage:
         _query(call, request),
         running=request.running,
         ended_since=first_ms("ended_since", request.ended_since),
-        before=request.before,
+        before=await _block_id(call, request.before),
     )
     wanted = request.limit + 1
     if request.output is None:
@@ -88,12 +88,9 @@ async def watch_history(call: Call, request: Request) -> AsyncIterator[Notices]:
 @method("history.forget", None, example={"text": "password"})
 async def forget_history(call: Call, request: ForgetHistory) -> Forgotten:
     """Remove the commands that match, with their output, from the disk. The audit log stays."""
-    query = replace(_query(call, request), block=request.block_id)
+    query = replace(_query(call, request), block=await _block_id(call, request.block_id))
     if query == Query() and not request.all:
         raise InvalidRequest("say which commands to forget, or else `all`")
-    if query.block is not None and len(found := await recorded.find(call, query, 2)) > 1:
-        candidates = "\n".join(each.row.id for each in found)
-        raise Ambiguous(f"{query.block!r} matches more than one block:\n{candidates}")
 
     def forget_held(block_ids: set[str]) -> None:
         for pane in _panes(call):
@@ -120,6 +117,14 @@ def _query(call: Call, filters: HistoryFilters) -> Query:
         since=first_ms("since", filters.since or None),
         until=last_ms("until", filters.until or None),
     )
+
+
+async def _block_id(call: Call, target: str | None) -> str | None:
+    if target is None:
+        return None
+    if (found := await recorded.find_one(call, Query(block=target))) is None:
+        raise NotFound("block not found", repr(target[:80]))
+    return found.row.id
 
 
 def _panes(call: Call) -> list[Pane]:

@@ -27,7 +27,7 @@ def history(cli: Invocation) -> None:
     if not blocks:
         output.note("No command matches." if any(filters.values()) else "No command is recorded.")
     if reply["more"]:
-        output.note(f"There are older commands: add --before {blocks[-1]['id']}")
+        output.note(f"There are older commands: add --before {output.short(blocks[-1]['id'])}")
     # Those from before the commands that are listed say nothing about them.
     oldest = blocks[-1]["startedAt"] if blocks else ""
     for notice in reply["notices"]:

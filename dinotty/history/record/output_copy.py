@@ -43,14 +43,16 @@ class OutputCopy:
     async def follow(self, activity: Signal, wake: Callable[[], None]) -> None:
         """Call `wake` whenever there may be parts to take. Runs until it is cancelled."""
         while True:
-            deadline = time.monotonic() + _TAIL_INTERVAL
-            while (remaining := deadline - time.monotonic()) > 0:
-                await asyncio.sleep(_PACE)
-                wake()
-                await activity.wait(remaining)
+            await asyncio.sleep(_PACE)
             self.tail_is_due = True
             wake()
-            await activity.wait()
+            seen, deadline = activity.count, time.monotonic() + _TAIL_INTERVAL
+            while (remaining := deadline - time.monotonic()) > 0:
+                await activity.wait(remaining)
+                await asyncio.sleep(_PACE)
+                wake()
+            if activity.count == seen:
+                await activity.wait()
 
     def parts(self) -> Iterator[OutputPart]:
         """The new full parts and, if it is due or the command has ended, the rest."""
