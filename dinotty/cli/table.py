@@ -428,11 +428,11 @@ _READING = (
         *_HISTORY_FILTERS,
         Option("--running", "Only those that have not ended."),
         Option("--output", "Only those whose output matches this RE2 pattern.", values.text("RE")),
-        Option("--before", "Only those older than this block, by its full id.", values.BLOCK),
+        Option("--before", "Only those older than this block.", values.BLOCK),
         Option("--limit", "At most this many; by default 50.", values.whole_number("N", 1, 10_000)),
         shared=CONNECTION,
         details="A line has the block, the time, who ran it, the pane, the exit code, the duration "
-        "and the command. `block read` opens a block.",
+        "and the command. `block read` opens a block, and `history forget` removes it.",
         examples=["dinotty history --failed --since 12h", "dinotty history --output 'panic|FAIL'"],
     ),
     Verb(

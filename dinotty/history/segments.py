@@ -1,6 +1,7 @@
 """A pane's history: its blocks and the segments of output that cursors read, within a budget."""
 
 import re
+import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from dinotty.history.blocks import Block
 from dinotty.history.output import START, Output
 from dinotty.history.redraws import REDRAWABLE, Redraws
-from dinotty.history.saved import SavedHistory, SavedSegment, Transcripts
+from dinotty.history.saved_blocks import SavedHistory, SavedSegment, Transcripts
 from dinotty.terminal import MAX_OUTPUT, Piece, Position, Terminal, Transcript
 
 # What a pane keeps besides its latest block, which is always held whole.
@@ -25,7 +26,7 @@ _STRING_OVERHEAD = 64
 _SEGMENT_OVERHEAD = 1024
 # A position past the end of any output. A reader there has been told that the command has ended.
 PAST_END = Position(10**12, 0)
-# Characters at the end of a block's id by which a cursor names it.
+# Hex digits by which a cursor names a block.
 _BLOCK_TAG = 8
 _NUMBER = "([0-9]{1,18})"
 _PLACE = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}"
@@ -54,6 +55,11 @@ class Cursor(NamedTuple):
             return None
         inner = (found[6], *_place(*found.group(7, 8, 9))) if found[6] else None
         return cls(int(found[1]), *_place(*found.group(2, 3, 4)), bool(found[5]), inner)
+
+
+def _tag_of(block: Block) -> str:
+    """It changes with each crash, after which the block's positions count afresh."""
+    return f"{zlib.crc32(f'{block.id} {block.crashes}'.encode()):0{_BLOCK_TAG}x}"
 
 
 def _place_text(position: Position, redraws: int) -> str:
@@ -211,7 +217,7 @@ class History:
         if block.segment >= 0 or block.output is None:
             return cursor
         end = Cursor(-1, PAST_END) if block.ended else self.segment_of(block).end()
-        return cursor._replace(inner=(block.id[-_BLOCK_TAG:], end.position, end.redraws))
+        return cursor._replace(inner=(_tag_of(block), end.position, end.redraws))
 
     @property
     def latest(self) -> Block | None:
@@ -229,7 +235,7 @@ class History:
         """The cursor for `segment_of(block)`. None if it has none of the block behind it."""
         if block.segment < 0:
             tag, position, redraws = cursor.inner or ("none", START, 0)
-            return Cursor(-1, position, redraws, cursor.asked) if block.id.endswith(tag) else None
+            return Cursor(-1, position, redraws, cursor.asked) if tag == _tag_of(block) else None
         if cursor.segment > block.segment:
             return Cursor(block.segment, PAST_END)
         return cursor if cursor.segment == block.segment else None

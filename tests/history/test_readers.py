@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from dinotty.history.live_search import OutputSearch
-from dinotty.history.saved import SavedHistory, Transcripts
+from dinotty.history.saved_blocks import SavedHistory, Transcripts
 from dinotty.history.search import Pattern
 from dinotty.history.segments import Cursor, History
 from dinotty.runs.reading import read_since, read_up_to, sift_since
