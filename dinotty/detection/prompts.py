@@ -128,8 +128,8 @@ def is_interactive(argv: Sequence[str]) -> bool:
     return True
 
 
-def remote_command(argv: Sequence[str]) -> str:
-    """What ssh with these arguments runs on the far side: "" for a login shell."""
+def ssh_target(argv: Sequence[str]) -> tuple[str | None, str]:
+    """Where ssh with these arguments goes, and what it runs there: "" for a login shell."""
     arguments = iter(argv[1:])
     host = None
     for argument in arguments:
@@ -137,9 +137,13 @@ def remote_command(argv: Sequence[str]) -> str:
             next(arguments, None)
         elif not argument.startswith("-"):
             if host:
-                return " ".join([argument, *arguments])
+                return host, " ".join([argument, *arguments])
             host = argument
-    return ""
+    return host, ""
+
+
+def remote_command(argv: Sequence[str]) -> str:
+    return ssh_target(argv)[1]
 
 
 def prints(command: str, prompt: str) -> bool:

@@ -7,7 +7,6 @@ from typing import Protocol
 
 import psutil
 
-from dinotty.attributes import plain_attributes, set_plain_attributes
 from dinotty.detection.prompt_finder import Prompt
 from dinotty.detection.tty import Sight, Tty
 from dinotty.errors import DinottyError
@@ -18,7 +17,7 @@ from dinotty.pane.machine import prompts, routing
 from dinotty.pane.machine.events import Event, PromptSeen
 from dinotty.pane.machine.state import State
 from dinotty.pane.runner import Runner
-from dinotty.pane.saved import SavedPrompts
+from dinotty.pane.saved_pane import SavedCover
 from dinotty_platform.inspection import Reader
 
 # The end of output that may be a prompt: a sign, a space, or escapes that follow them.
@@ -124,13 +123,11 @@ class PromptWatch:
     def forget(self) -> None:
         self._cover = None
 
-    def save(self) -> SavedPrompts:
-        return SavedPrompts([], {}, {}, plain_attributes(self._cover) if self._cover else None)
+    def save_cover(self) -> SavedCover | None:
+        return self._cover.save() if self._cover else None
 
-    def load(self, saved: SavedPrompts) -> None:
-        if saved.cover is not None:
-            self._cover = EchoCover(b"", b"")
-            set_plain_attributes(self._cover, saved.cover)
+    def load_cover(self, saved: SavedCover | None) -> None:
+        self._cover = EchoCover.load(saved) if saved else None
 
     def look_again(self) -> None:
         """A prompt may have appeared while no daemon watched."""

@@ -1,10 +1,11 @@
 """The interface to each way of running a command. dinotty.runs.runners implements it."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from dinotty.attributes import plain_attributes, set_plain_attributes
 from dinotty.history.blocks import Block
+from dinotty.pane.saved_pane import RunnerKind
 from dinotty.terminal import Mark, Transcript
 from dinotty_platform.pipes import Deliver, Pipes
 from dinotty_platform.shells.base import NoticeFinder, Run, ShellState
@@ -24,6 +25,8 @@ class Abilities(NamedTuple):
 class Runner(ABC):
     """One for a pane's hooked shell lasts as long as that shell. The others last for one run."""
 
+    # How the next daemon knows which class is to load what `save` gave.
+    kind: ClassVar[RunnerKind]
     abilities: Abilities
     # Of the marks that give a run's start and exit code. None if there are none.
     secret: str | None = None
@@ -87,6 +90,8 @@ class Runner(ABC):
 
 class OwnRunner(Runner):
     """The runner of a pane's own shell, which has Dinotty's hooks."""
+
+    kind = "own"
 
     @abstractmethod
     def restore_line(self) -> None:

@@ -47,6 +47,8 @@ class Progress(Struct):
 
 
 class ReplRunner(Runner):
+    kind = "repl"
+
     def __init__(self, pane: Pane, prompt: Prompt) -> None:
         self.abilities = Abilities(scope=False, local=prompt.is_local)
         self.erased = prompt.draft
