@@ -4,7 +4,7 @@ import base64
 import codecs
 from typing import NamedTuple
 
-from dinotty.history.saved import SavedCapture
+from dinotty.history.saved_blocks import SavedCapture
 from dinotty.protocol.base import MAX_OUTPUT
 from dinotty.protocol.runs import Encoding
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from wcwidth import wcswidth
 
+from dinotty.pane.saved_pane import SavedCover
+
 # Line editors switch these as they take and give up the keyboard, and the terminal must follow.
 _MODE = re.compile(rb"\x1b\[\?([0-9;]+)[hl]")
 # PSReadLine asks where the cursor is as it takes a line, and waits for the answer.
@@ -23,6 +25,15 @@ class EchoCover:
         self._held = b""
         self._modes: dict[bytes, bytes] = {}
         self._request: tuple[bytes, Callable[[], None]] | None = None
+
+    def save(self) -> SavedCover:
+        return SavedCover(self.lifted, self._marker, self._shown, self._held)
+
+    @classmethod
+    def load(cls, saved: SavedCover) -> "EchoCover":
+        cover = cls(saved.marker, saved.shown)
+        cover.lifted, cover._held = saved.lifted, saved.held
+        return cover
 
     def answer(self, request: bytes, respond: Callable[[], None]) -> None:
         """Call `respond`, once, if the output before the marker holds `request`."""

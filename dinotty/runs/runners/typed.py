@@ -32,6 +32,7 @@ class SavedTypedRunner(Struct):
 
 
 class TypedRunner(Runner):
+    kind = "typed"
     secret: str
 
     def __init__(self, pane: Pane, prompt: Prompt, dialect: typed.Dialect) -> None:
