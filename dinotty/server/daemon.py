@@ -32,9 +32,9 @@ from dinotty.history.record.record import Record
 from dinotty.server import ports
 from dinotty.server.connections import Connections
 from dinotty.server.control import TlsServer, serve_local, tls_context
+from dinotty.server.handover import handover
 from dinotty.server.home import HomeLock
 from dinotty.server.outbox import Outbox
-from dinotty.server.succession import succession
 from dinotty.server.tidying import tidy_forever
 from dinotty.server.web.http import serve_http
 from dinotty.workspace import Workspace
@@ -217,7 +217,7 @@ class Daemon:
 
         await services.secrets.open()  # Before any output of the adopted shells is read.
         await stack.enter_async_context(recording(services))
-        await stack.enter_async_context(succession(services, follows_a_daemon=scratch_was_left))
+        await stack.enter_async_context(handover(services, follows_a_daemon=scratch_was_left))
         await stack.enter_async_context(keeping_requests(services))
         tokens.owners, tokens.profiles = workspace.owners, workspace.profiles
         stack.enter_context(changes.heard_by(lambda: disown_ended_tokens(workspace, tokens)))

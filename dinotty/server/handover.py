@@ -1,4 +1,4 @@
-"""A daemon's place between the one before it and the one after: what it adopts, and leaves."""
+"""What a daemon takes over from the one before it as it starts, and leaves for the next."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -31,7 +31,7 @@ class _Unsaved(msgspec.Struct):
 
 
 @asynccontextmanager
-async def succession(services: Services, *, follows_a_daemon: bool) -> AsyncIterator[None]:
+async def handover(services: Services, *, follows_a_daemon: bool) -> AsyncIterator[None]:
     """Only a stop ends the shells. A restart, or a start that fails, leaves them to the next.
 
     `follows_a_daemon`: the last one was not stopped, so it has either handed over or crashed.
