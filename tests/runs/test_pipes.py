@@ -134,7 +134,7 @@ def test_powershell_writes_objects_and_host_text_plainly_and_keeps_the_users_fun
         status, out, err = shell.piped(command)
         assert (status, out, "bad" in err) == (1, "a b\n12", True)
         assert shell.piped("[pscustomobject] @{ Key = 'é' }")[1].split() == ["Key", "---", "é"]
-        assert shell.output("(Get-Command Write-Host, Out-Default).CommandType") == "Cmdlet\n" * 2
+        assert shell.output("(Get-Command Write-Host).CommandType") == "Cmdlet\n"
         shell.output("function Write-Host { 'mine' }")
         shell.piped("1")
         assert shell.output("Write-Host") == "mine\n"

@@ -17,5 +17,6 @@ __all__ = ["Deliver", "Pipes", "Stream", "local_pipes"]
 def local_pipes(deliver: Deliver, folder: Path, pty: Pty, *, has_input: bool) -> Pipes:
     """For the shell of this terminal, which runs on this machine and can reach `folder`."""
     if sys.platform == "win32":
-        return NamedPipes(deliver)
-    return Fifos(deliver, folder, pty, has_input=has_input)
+        return NamedPipes(deliver, pty.pid)
+    else:  # noqa: RET505
+        return Fifos(deliver, folder, pty, has_input=has_input)

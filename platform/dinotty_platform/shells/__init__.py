@@ -49,15 +49,10 @@ def find_shell(name: str | None) -> str:
 
 
 if sys.platform == "win32":
+    from dinotty_platform.shells.windows_places import places as _places
 
     def _defaults() -> list[str]:
         return ["pwsh", "powershell", "cmd"]
-
-    def _places(name: str) -> list[str]:
-        # The `bash` on PATH is usually WSL's launcher. Git keeps its own beside its `cmd` folder.
-        if name == "bash" and (git := shutil.which("git")):
-            return [str(Path(git).parents[1] / "bin" / "bash.exe"), name]
-        return [name]
 
 else:
     import pwd
