@@ -16,6 +16,7 @@ from dinotty.detection.tty import Tty
 from dinotty.errors import Busy, DinottyError, LimitReached
 from dinotty.history.blocks import Actor, Block
 from dinotty.history.segments import Cursor, History
+from dinotty.pane.batch_question import BatchQuestion
 from dinotty.pane.checkpoints import Checkpoints
 from dinotty.pane.events import Event, Events
 from dinotty.pane.flow import Flow
@@ -97,6 +98,9 @@ class Pane:
         # It was taken over from an earlier daemon, and so knows which runs that one began.
         self.is_adopted = False
         self._bus = bus
+        self._batch_question = BatchQuestion(
+            self.tty, self.active, self.write, lambda: self.running
+        )
         self._timer: asyncio.TimerHandle | None = None
         self._line_was_ended = True
         self._has_found_shell = False
@@ -345,6 +349,7 @@ class Pane:
     def _send_keys(self, keys: bytes) -> None:
         self.flow.allow_answer()
         is_echoed = self.state.is_unmarked and not self.asks_for_secret()
+        self._batch_question.on_keys(keys)
         self.write(keys)
         if is_echoed:
             self.history.note_input(keys.decode(errors="replace"))
