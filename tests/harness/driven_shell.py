@@ -1,5 +1,7 @@
 """One pane of a real daemon, as the tests of PowerShell and cmd drive it."""
 
+from pathlib import Path
+
 from tests.harness.daemon import DEADLINE, until
 from tests.harness.systems import WINE
 
@@ -52,10 +54,10 @@ class DrivenShell:
         assert reply.status == 400, reply.body
         return reply.body["error"]
 
-    def start(self, command, printing):
+    def start(self, command, printing, **fields):
         """Leave a command running once it has printed this line, and return its block."""
         self.output("")
-        block = self.reply(command, timeout=1000)["block_id"]
+        block = self.reply(command, timeout=1000, **fields)["block_id"]
         until(lambda: printing in self.call("block.read", block=block)["output"], printing)
         return block
 
@@ -69,6 +71,12 @@ class DrivenShell:
     def enter(self, line):
         """Type a line as a person would, and return its exit code and output."""
         return self.finish(since=self.call("pane.type", text=line + "\r")["cursor"])
+
+    def stored_and_shown(self):
+        """The screen, and every file of the shells' scratch folders."""
+        files = filter(Path.is_file, (self.daemon.home / "daemon.scratch").rglob("*"))
+        texts = [path.read_text("utf-8", "replace") for path in files]
+        return "\n".join([self.daemon.screen(self.pane), *texts])
 
     def see(self, text):
         self.daemon.until_on_screen(self.pane, text)
