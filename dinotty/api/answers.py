@@ -22,7 +22,7 @@ from dinotty.protocol.keyboard import Answer, Typed
 from dinotty.runs import waiting
 from dinotty.runs.outcomes import Stop, Stops, outcome
 from dinotty.runs.reading import read_since
-from dinotty.workspace.answers import GivenInput
+from dinotty.workspace.given_input import GivenInput
 
 # Seconds of silence after which a line editor is taken to have drawn its answer to some keys.
 _EDITOR_QUIET = 0.1
