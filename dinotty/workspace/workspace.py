@@ -27,8 +27,8 @@ from dinotty.runs import adoption
 from dinotty.runs.launch import Description, Launcher
 from dinotty.signal import Signal
 from dinotty.terminal import Colours, Terminal
-from dinotty.workspace.answers import PendingAnswers
 from dinotty.workspace.closed import ClosedPanes
+from dinotty.workspace.given_input import PendingAnswers
 from dinotty.workspace.missed_events import MissedEvents
 from dinotty.workspace.profiles import Profiles, inner_shell
 from dinotty.workspace.tabs import Tab, Window
