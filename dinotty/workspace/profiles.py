@@ -9,14 +9,17 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from dinotty.errors import InvalidRequest
+from dinotty.pane.pane import Pane
 from dinotty.pane.startup import Startup
 from dinotty.protocol.profiles import Profile, Sandbox
 from dinotty_platform import paths
 from dinotty_platform.environment import user_environment
 from dinotty_platform.pty import Launch
 from dinotty_platform.sandbox import credentials, entry, fitting, trial
-from dinotty_platform.sandbox.plan import SandboxError, make_plan, writable_folder
+from dinotty_platform.sandbox.plan import Plan, SandboxError, make_plan, writable_folder
 from dinotty_platform.shells import find_shell, shell_type
 from dinotty_platform.shells.staging import is_variable_name
 
@@ -75,19 +78,27 @@ class Profiles:
         return startup.folder(near)
 
     async def enter(
-        self, name: str, own_env: Mapping[str, str], launch: Launch, cwd: str, hooks: Path | None
+        self, pane: Pane, own_env: Mapping[str, str], launch: Launch, cwd: str, hooks: Path | None
     ) -> tuple[Launch, str]:
         """What to start in place of `launch`, and where.
 
         `own_env` has nothing of a caller's in it. `hooks` is the folder of the shell's hooks.
         """
-        profile = self.get(name)
+        profile = self.get(pane.profile or "")
         if profile.sandbox is None:
             assert profile.command
             argv = _through(profile.command, _script(launch, own_env, cwd, hooks))
             return Launch(argv, own_env), str(Path.home())
         tool, write = await self.check(profile.sandbox)
-        return await asyncio.to_thread(_sandboxed, tool, profile.sandbox, write, launch, cwd, hooks)
+        plan = await asyncio.to_thread(_plan, profile.sandbox, write, launch.argv[0], hooks)
+        # The folder that was asked for may be hidden, or have been in an earlier shell's /tmp.
+        folders = (each for each in (_real(cwd), *write, _real("~")) if plan.shows(each))
+        cwd = str(next(folders, "/"))
+        # No process is there yet to be asked for its folder.
+        own, *inner = pane.state.shells
+        pane.state = replace(pane.state, shells=(replace(own, cwd=cwd), *inner))
+        inside = Launch(fitting.arguments(launch.argv), launch.env)
+        return entry.sandboxed(tool, plan, inside, cwd), entry.FOLDER
 
 
 def inner_shell(default: str | None) -> str:
@@ -96,20 +107,14 @@ def inner_shell(default: str | None) -> str:
     return kind if kind in ("zsh", "fish", "sh") else "bash"
 
 
-def _sandboxed(
-    tool: str, sandbox: Sandbox, write: list[Path], launch: Launch, cwd: str, hooks: Path | None
-) -> tuple[Launch, str]:
+def _plan(sandbox: Sandbox, write: list[Path], program: str, hooks: Path | None) -> Plan:
     home = paths.home()
     sockets = paths.control_address(home), paths.holder_address(home)
-    hide = [Path(each).expanduser() for each in (home, *sockets, *sandbox.hide)]
+    hide = [_real(each) for each in (home, *sockets, *sandbox.hide)]
     env = user_environment() | {"HOME": str(Path.home())}
     plan = make_plan([*write, hooks] if hooks else write, hide, sandbox.network, env)
-    fitting.add_shell_folders(plan, launch.argv[0], env)
-    launch = Launch(fitting.arguments(launch.argv), launch.env)
-    # A shell that is replaced may have been in a folder that has gone, or in its private /tmp.
-    folders = (_real(cwd), *write, _real("~"))
-    usable = (each for each in folders if plan.access(each) in ("read", "write") and each.is_dir())
-    return entry.sandboxed(tool, plan, launch, str(next(usable, "/"))), entry.FOLDER
+    fitting.add_shell_folders(plan, program, env)
+    return plan
 
 
 def _real(path: str) -> Path:

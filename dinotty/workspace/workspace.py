@@ -1,7 +1,6 @@
 """The whole of what a daemon hosts, and the changes that can be made to it."""
 
 import asyncio
-import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -14,7 +13,6 @@ from dinotty.errors import InvalidRequest, LimitReached, NotFound
 from dinotty.history.blocks import Actor
 from dinotty.ids import new_id
 from dinotty.pane.events import Event, Events
-from dinotty.pane.machine.events import FolderReported
 from dinotty.pane.pane import OpenTerminal, Pane
 from dinotty.pane.scheduler import Scheduler
 from dinotty.pane.startup import Startup, check_variables
@@ -305,8 +303,6 @@ class Workspace:
         finally:
             self._starting -= 1
         self._launchers[pane_id] = launcher
-        if pane.profile and os.path.isabs(cwd):  # The profile's own process is somewhere else.
-            pane.dispatch(FolderReported(cwd))
         return pane
 
     def _new_pane(
@@ -326,7 +322,7 @@ class Workspace:
             pane.flow.mask.known = set()
             own = {"TERM": _TERM, "DINOTTY_PANE": pane_id}
             own_env = pane_environment(own, self._folder / "bin")
-            enter = partial(self.known_profiles.enter, profile, own_env)
+            enter = partial(self.known_profiles.enter, pane, own_env)
         return pane, Launcher(pane, self.holder, self._folder_of(pane_id), env, enter)
 
     def _forget(self, pane: Pane) -> None:

@@ -32,7 +32,9 @@ def ancestors(pid: int) -> list[Ancestor]:
             process, pane_id = psutil.Process(each), None
             with suppress(psutil.Error, OSError):
                 pane_id = process.environ().get("DINOTTY_PANE")
-            session = None if sys.platform == "win32" else os.getsid(each)
+            session = None
+            if sys.platform != "win32":
+                session = os.getsid(each)
             found.append(Ancestor(each, _started_at(process), session, pane_id))
     return found
 

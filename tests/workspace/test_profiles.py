@@ -1,6 +1,7 @@
 """Panes that start through a command, and tokens that cannot leave them."""
 
 import json
+import random
 import sys
 
 import pytest
@@ -61,6 +62,18 @@ def test_a_callers_words_variables_and_folder_count_only_inside(daemon, tmp_path
     daemon.until_on_screen(program, "in-side")
     assert "CHOSEN" not in daemon.wrapper_log.read_text()
     assert str(folder) not in daemon.wrapper_log.read_text()
+
+
+def test_any_words_and_values_arrive_exactly(daemon, tmp_path):
+    chance = random.Random(26)
+    pieces = [*"'\"\\$`;&|<>(){}*?~#!=-\n\t é", "$(id)", "--", "-u", "word"]
+    words = ["".join(chance.choices(pieces, k=chance.randrange(6))) for _ in range(60)]
+    env = {f"V{number}": word for number, word in enumerate(words)}
+    code = "import json, os, sys; json.dump([sys.argv[1:], dict(os.environ)], open('seen', 'w'))"
+    pane = opened(daemon, argv=[sys.executable, "-c", code, *words], env=env, cwd=str(tmp_path))
+    until(lambda: pane_info(daemon, pane)["status"] == "detached")
+    arguments, variables = json.loads((tmp_path / "seen").read_text())
+    assert (arguments, {name: variables[name] for name in env}) == (words, env)
 
 
 def test_a_split_and_a_replaced_shell_stay_in_the_profile(daemon):

@@ -145,7 +145,9 @@ def test_a_callers_variables_do_nothing_outside(daemon, tmp_path):
     write(planted / "bwrap", f"#!/bin/sh\ntouch {tmp_path}/ran").chmod(0o700)
     env = {"PYTHONPATH": str(planted), "PATH": f"{planted}:/usr/bin:/bin", "HOME": str(planted)}
     body = {"shell": "bash", "env": env, "cwd": str(daemon.user_home / ".ssh")}
-    pane = daemon.ok("POST", "/api/tabs", body, token=daemon.boxed)["pane_id"]
+    opened = daemon.ok("POST", "/api/tabs", body, token=daemon.boxed)
+    pane = opened["pane_id"]
+    assert opened["cwd"] == str((daemon.user_home / "project").resolve())
     assert daemon.run(pane, f"cat id_x {daemon.user_home}/.ssh/id_x")["exit_code"] == 1
     assert not (tmp_path / "ran").exists()
 

@@ -74,7 +74,6 @@ def sandboxed(tool: str, plan: Plan, launch: Launch, cwd: str) -> Launch:
 
 def enter() -> int:
     """Replace this process with the sandbox. Returns only if that fails."""
-    assert sys.platform != "win32"
     if sys.platform == "linux":
         from dinotty_platform.sandbox import bubblewrap as system
     else:
@@ -83,11 +82,11 @@ def enter() -> int:
     tool, rules, network, cwd, argv = json.loads(os.environ[_PLAN])
     plan = Plan({Path(path): access for path, access in rules.items()}, network)
     env = {n.removeprefix(_INSIDE): v for n, v in os.environ.items() if n.startswith(_INSIDE)}
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
+    for ignored_by_python in ("SIGPIPE", "SIGXFSZ"):
+        signal.signal(signal.Signals[ignored_by_python], signal.SIG_DFL)
     try:
-        temporary = system.temporary_folder()
-        system.execute(tool, plan, argv, _with_caches(env, temporary) | {"PWD": cwd}, cwd)
+        env = _with_caches(env, system.temporary_folder()) | {"PWD": cwd}
+        system.execute(tool, plan, argv, env, cwd)
     except (OSError, SandboxError) as error:
         print(f"The sandbox could not be started: {error}", file=sys.stderr)
     return _NOT_STARTED

@@ -36,6 +36,9 @@ class Plan:
         covering = (self.rules[each] for each in (path, *path.parents) if each in self.rules)
         return next(covering, "read")
 
+    def shows(self, folder: Path) -> bool:
+        return self.access(folder) in ("read", "write") and os.path.isdir(folder)
+
     def in_order(self) -> list[tuple[Path, Access]]:
         """Each folder comes before what is inside it."""
         return sorted(self.rules.items())
