@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from dinotty.pane.machine.state import Phase
 from dinotty.pane.pane import Pane
 from dinotty.protocol.overview import Direction
 from dinotty.protocol.ownership import Owner
@@ -26,7 +27,7 @@ class SavedPane(Struct, tag="pane"):
     owner: Owner | None = None
     held: bool = False
     profile: str | None = None
-    # It was opened with `argv`, which is not saved.
+    # It was opened with `argv`, or its shell gave way to a program by `exec`. Neither is saved.
     runs_program: bool = False
 
 
@@ -68,8 +69,12 @@ def arrangement_of(workspace: Workspace, *, with_folders: bool) -> Arrangement:
             return SavedSplit(part.direction, part.ratio, *halves)
         pane = workspace.panes[part]
         cwd = pane.cwd if with_folders else None
-        runs_program = bool(pane.state.pid) and not pane.state.is_shell
-        access = workspace.owners.get(part), part in workspace.held, pane.profile, runs_program
+        access = (
+            workspace.owners.get(part),
+            part in workspace.held,
+            pane.profile,
+            _runs_program(pane),
+        )
         return SavedPane(pane.requested_shell, cwd, pane.label, pane is tab.active, part, *access)
 
     def saved(tab: Tab) -> SavedTab:
@@ -83,6 +88,12 @@ def arrangement_of(workspace: Workspace, *, with_folders: bool) -> Arrangement:
         for window in workspace.windows
     ]
     return Arrangement(1, windows)
+
+
+def _runs_program(pane: Pane) -> bool:
+    state = pane.state
+    is_replaced = state.has_prompted and state.own.phase is Phase.UNMARKED and not pane.profile
+    return bool(state.pid) and (is_replaced or not state.is_shell)
 
 
 def leaves(node: SavedNode) -> Iterator[SavedPane]:

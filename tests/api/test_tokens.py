@@ -114,10 +114,12 @@ def test_no_name_reaches_the_global_token(module_daemon):
     assert module_daemon.token in on_disk(module_daemon)
 
 
-def test_an_expired_token_stops_working_and_leaves_nothing_behind(module_daemon):
+def test_an_expired_token_stops_working_and_leaves_no_secret_behind(module_daemon):
     made = create(module_daemon, "brief", expires_in=0.2, store=True).body
     until(lambda: not works(module_daemon, made["token"]))
-    until(lambda: "brief" not in on_disk(module_daemon))
+    until(lambda: made["token"] not in on_disk(module_daemon))
+    path = module_daemon.home / "tokens.json"
+    until(lambda: "brief" not in [each["name"] for each in json.loads(path.read_text())["tokens"]])
 
 
 def test_tokens_made_at_once_all_survive_a_restart_and_revoked_ones_do_not(daemon):

@@ -121,6 +121,10 @@ def test_no_restart_or_restore_gives_a_token_more(make_daemon, tmp_path):
     by_hand = daemon.open_pane(argv=[str(tmp_path / "enter"), "sh"], label="by hand")
     scoped = daemon.agent_token("write", name="scoped", scopes={"terminal:write": [by_hand]})
     unscoped = daemon.agent_token("write", name="unscoped")
+    replaced = daemon.open_pane("bash", label="replaced")
+    daemon.until_at_prompt(replaced)
+    daemon.type(replaced, f"exec {tmp_path}/enter sh\r")
+    assert run(daemon, replaced, token=unscoped).body["stdout"] == "in\n"
     daemon.hand_over()
     assert run(daemon, pane, "exec true").body["shell_restarted"]
     assert run(daemon, pane).body["stdout"] == "in\n"
@@ -130,6 +134,7 @@ def test_no_restart_or_restore_gives_a_token_more(make_daemon, tmp_path):
     assert run(daemon, pane).body["stdout"] == "in\n"
     plain = pane_info(daemon, "by hand")["pane"]
     assert run(daemon, plain, token=unscoped).status == 409
+    assert pane_info(daemon, "replaced")["held"]
     daemon.call("pane.release", {"pane": plain})
     assert run(daemon, plain, token=scoped).status == 403
 

@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,6 +8,10 @@ from dinotty.history.blocks import PERSON
 from dinotty.workspace import Startup, Window, Workspace
 from dinotty.workspace.saved import remembered
 from dinotty_platform.holder.client import Holder
+
+
+def record_nothing(pane, env):
+    pane.recorder.log = SimpleNamespace(note=lambda *_, **__: None, is_waiting=lambda _: False)
 
 
 @pytest.fixture
@@ -19,6 +24,7 @@ async def make_workspace(tmp_path, monkeypatch):
         shell = "cmd" if sys.platform == "win32" else "sh"
         (home := tmp_path / f"home{len(made)}").mkdir()
         made.append(Workspace(Holder(str(home)), home / "scratch", "nowhere", lambda: shell))
+        made[-1].on_new_pane = record_nothing
         return made[-1]
 
     yield make
