@@ -49,7 +49,7 @@ analysis = Analysis(
     hiddenimports=modules,
     # Libraries reach for these, but Dinotty never does. readline is also under the GPL.
     excludes=[
-        *("readline", "tkinter", "sqlite3", "gi", "numpy", "setuptools", "pkg_resources"),
+        *("readline", "tkinter", "gi", "numpy", "setuptools", "pkg_resources"),
         *("cython", "Cython"),  # only the uncompiled terminal needs them
         *("hypothesis", "mypy", "pytest", "pygments", "rich", "yaml", "PIL._avif", "PIL._webp"),
     ],

@@ -1,6 +1,7 @@
 """`dinotty doctor`: tries what runs depend on, on this machine and with this user's shells."""
 
 import os
+import shutil
 import tempfile
 import threading
 import time
@@ -23,19 +24,19 @@ from dinotty_platform import paths
 from dinotty_platform.shells import find_shell, shell_type
 from dinotty_platform.shells.probes import installed_shells
 
-# Seconds from the start. Restarting and stopping the daemon take the rest of the minute at worst.
-TIME_LIMIT = 40
+# Seconds from the start. Each step has a limit of its own, so only a very slow machine comes near.
+TIME_LIMIT = 150
 KEYRING_TIME = 20
 # For a check to report that its time has run out.
 _GRACE = 3
-_RESTART_TIME = 10
+_RESTART_TIME = 30
 
 
 def examine() -> Report:
     """Call it on the main thread."""
     start, home = time.monotonic(), Path(paths.home())
-    with tempfile.TemporaryDirectory(prefix="dinotty-", ignore_cleanup_errors=True) as temporary:
-        folder = Path(temporary).resolve()
+    folder = Path(tempfile.mkdtemp(prefix="dinotty-")).resolve()
+    try:
         keyring = _Check(
             partial(system_checks.check_keyring, home, folder / "keyring"),
             system_checks.keyring_unusable("The OS keyring does not answer, and may be locked."),
@@ -44,6 +45,8 @@ def examine() -> Report:
         of_daemon = system_checks.check_users_daemon(home, settings.port)
         of_runs = list(_check_runs(folder, home, settings.shell, start + TIME_LIMIT))
         of_keyring = keyring.finding(start + KEYRING_TIME)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
     return Report([of_settings, of_daemon, of_keyring, system_checks.check_tray(), *of_runs])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from dinotty.doctor import secret_probe, shell_probes, system_checks
+from dinotty.doctor.history_check import check_history
 from dinotty.doctor.relay_check import check_relay
 from dinotty.doctor.report import Finding
 from dinotty.doctor.sandbox_check import check_sandbox
@@ -13,6 +14,7 @@ from dinotty.doctor.trial import Trial
 CHECKS: dict[str, Callable[[Trial], Finding]] = {
     "socket": system_checks.check_sockets,
     "pty": system_checks.check_pty,
+    "history": check_history,
     "sandbox": check_sandbox,
     "nested pipes": check_relay,
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # Seconds for an answer that should come at once.
-STEP_TIME = 8
+STEP_TIME = 15
 
 
 @dataclass

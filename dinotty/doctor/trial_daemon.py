@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 from dinotty.client.connection import connect
 from dinotty.errors import DinottyError, Unreachable
 from dinotty_platform import paths
@@ -46,10 +48,12 @@ def start_daemon(home: Path) -> Iterator[str]:
             raise NoDaemon(f"A new daemon {how}.", log.read_text("utf-8", "replace"))
         yield address
     finally:
-        with suppress(DinottyError, TimeoutError, subprocess.TimeoutExpired):
+        with suppress(DinottyError, TimeoutError, psutil.Error):
             with connect(address) as connection:
+                # After a restart on Windows this is another process than the one that was started.
+                current = psutil.Process(connection.call("daemon.status", timeout=STOP_TIME)["pid"])
                 connection.call("daemon.stop", {"force": True}, timeout=STOP_TIME)
-            daemon.wait(STOP_TIME)
+            current.wait(STOP_TIME)
         daemon.kill()
         daemon.wait()
 

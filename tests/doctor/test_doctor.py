@@ -83,7 +83,9 @@ def test_every_shell_passes_and_no_file_of_the_users_changes(doctor, home):
         assert expected <= set(found[shell]["probes"]), found[shell]
         assert found[shell]["status"] == "ok", found[shell]
     assert "carries on in bash, dash, fish, pwsh, zsh" in found["restart"]["detail"]
-    assert {found[name]["status"] for name in ("pty", "socket", "keyring", "tray")} == {"ok"}
+    assert {found[name]["status"] for name in ("pty", "socket", "keyring", "tray", "history")} == {
+        "ok"
+    }
     assert files(home) == before
     assert str(home) not in report
 

@@ -7,7 +7,6 @@ import sys
 assert sys.platform == "win32"
 
 import asyncio
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -23,7 +22,7 @@ _MORE_THAN_FITS = 2 * READ_SIZE
 class NamedPipes(Pipes):
     """Only the event loop takes bytes out of a pipe, so that `close` finds none on their way."""
 
-    def __init__(self, deliver: Deliver, shell_pid: int = os.getpid()) -> None:
+    def __init__(self, deliver: Deliver, shell_pid: int) -> None:
         super().__init__(deliver)
         self._loop = asyncio.get_running_loop()
         self._writer = ThreadPoolExecutor(1, "stdin")
