@@ -1,4 +1,4 @@
-"""Tries pipes over a terminal, as runs across ssh and `dinotty cp` use them, in this machine's sh."""
+"""Tries in this machine's sh the pipes over a terminal that ssh sessions and `dinotty cp` use."""
 
 import base64
 

@@ -4,14 +4,16 @@ import random
 import signal
 import subprocess
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dinotty.cli.cksum import Cksum
-from tests.harness.cli import Cli, blocks
+from tests.harness.cli import Cli, blocks, finish, pane_info
 from tests.harness.daemon import until
 from tests.harness.guests import Seat
+from tests.harness.sshd import running_sshd
 from tests.harness.systems import posix_only
 
 pytestmark = posix_only
@@ -86,6 +88,27 @@ def test_a_copy_that_fails_names_the_cause_and_leaves_nothing(dinotty, module_da
     seat.run("ulimit -f 100")
     dinotty.fails(1, "cp", big, f"{seat.pane}:kept")
     assert (set(tmp_path.rglob("*")), kept.read_text()) == ({big, kept, kept.parent}, "old")
+
+
+@pytest.mark.parametrize("end", ["connection", "interrupt"])
+def test_a_copy_that_is_cut_off_leaves_no_part(dinotty, module_daemon, tmp_path, end):
+    (tmp_path / "server").mkdir()
+    with (big := tmp_path / "big").open("wb") as file:
+        file.truncate(200_000_000)
+    far = tmp_path / "far"
+    with running_sshd(tmp_path / "server") as sshd:
+        seat = pane_in(module_daemon, far, sshd.command("-t", "dash"))
+        with dinotty.started("cp", big, f"{seat.pane}:{far}") as process:
+            until(lambda: any(part.stat().st_size for part in far.iterdir()))
+            (ssh,) = psutil.Process(pane_info(module_daemon, seat.pane)["pid"]).children()
+            ssh.kill() if end == "connection" else process.send_signal(signal.SIGINT)
+            status, _, err = finish(process)
+        assert (status, "ssh has ended" in err) == (
+            (1, True) if end == "connection" else (130, False)
+        )
+        until(lambda: not list(far.iterdir()), "the part to be removed")
+        assert seat.result("echo next") == (0, "next\n")
+        seat.close()
 
 
 @pytest.mark.parametrize("nested", [None, "dash"])

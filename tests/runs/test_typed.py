@@ -443,6 +443,16 @@ def test_a_shell_that_a_run_ends_is_replaced_with_its_state(sit, place, fatal):
         )
 
 
+@pytest.mark.parametrize("place", ["pane dash", "nested zsh", "ssh bash"])
+def test_one_run_does_not_spoil_the_next(sit, place):
+    seat = sit(place)
+    seat.result("stty raw")
+    assert seat.result("stty -a | grep -c -e -isig") == (1, "0\n")
+    seat.result(r"printf '\033[>q'")
+    seat.wait(quiet=100)
+    assert seat.result("echo next") == (0, "next\n")
+
+
 @pytest.mark.parametrize("name", ["dash", "bash", "zsh", "fish"])
 @linux_only
 def test_env_is_never_echoed_traced_or_left_behind(sit, tmp_path, name):

@@ -23,7 +23,7 @@ long_texts = st.builds(lambda text, times: text * times, texts, st.integers(1, 3
 @given(long_texts, st.sampled_from([typed.Dialect.POSIX, typed.Dialect.FISH]))
 def test_the_keys_are_short_printable_lines(command, dialect):
     keys = typed.keys_for(Run(1, command, command, {"A": command}), "secret", dialect)
-    for sent in (keys.at_prompt.rpartition(typed.CLEAR_LINE)[2], keys.answer()[:-1]):
+    for sent in (keys.at_prompt.rpartition(typed.CLEAR_LINE)[2], keys.answer()):
         assert re.fullmatch(rb"(?:[ \"-~]{1,1000}\n)+", sent)
 
 

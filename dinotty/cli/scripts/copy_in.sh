@@ -11,8 +11,8 @@ if [ -e "$to" ] && ! [ -f "$to" ]; then echo "$to is not a plain file" >&2; exit
 if [ -e "$to" ] && ! [ -w "$to" ]; then echo "$to is read-only" >&2; exit 1; fi
 if ! [ -d "${to%/*}/" ]; then echo "there is no folder ${to%/*}" >&2; exit 1; fi
 part=${to%/*}/.dinotty-$$.part mode=$(printf %o $((0$4 & ~0$mask)))
-trap "rm -f \"\$part\"" EXIT
-trap "exit 130" HUP INT TERM
+trap "trap \"\" HUP INT TERM; rm -f \"\$part\"" EXIT
+trap "exit 130" HUP INT PIPE TERM
 umask 077
 set -C
 cat >"$part"

@@ -175,6 +175,7 @@ class _Transfer:
             errors += a2b_base64(item.get("stderr", ""))
             yield a2b_base64(item.get("stdout", ""))
         self._is_running = False
+        statuses.note_surprises(item)
         if (code := item["finished"]["exitCode"]) != 0:
             cause = errors.decode(errors="replace").strip()
             status = "an unknown status" if code is None else f"status {code}"

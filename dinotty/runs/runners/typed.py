@@ -10,15 +10,17 @@ from msgspec import Struct
 
 from dinotty.detection.prompt_finder import Prompt
 from dinotty.errors import DinottyError
-from dinotty.history.blocks import Block
+from dinotty.history.blocks import Actor, Block
 from dinotty.pane.echo_cover import EchoCover, erasing
 from dinotty.pane.machine.events import ProbeSent
 from dinotty.pane.pane import Pane
 from dinotty.pane.runner import Abilities, Runner
 from dinotty_platform.pipes import Deliver, Pipes
-from dinotty_platform.pipes.relayed import INTERRUPT, SPOILT_ANSWER, RelayedPipes
+from dinotty_platform.pipes.relayed import SPOILT_ANSWER, RelayedPipes
 from dinotty_platform.shells import staging, typed
 from dinotty_platform.shells.base import RUN_FIELD, SECRET_FIELD, NoticeFinder, Run
+
+_DAEMON = Actor("dinotty")
 
 
 class SavedTypedRunner(Struct):
@@ -97,8 +99,9 @@ class TypedRunner(Runner):
         """The rest of the input went with the last daemon, and the relay holds the pipe open."""
         if self._has_lost_input:
             # The PTY takes keys only once the pane has been attached to it.
-            send = _PaneLine(self._pane).send
-            asyncio.get_running_loop().call_soon(send, INTERRUPT + SPOILT_ANSWER)
+            line = _PaneLine(self._pane)
+            line.interrupt()
+            asyncio.get_running_loop().call_soon(line.send, SPOILT_ANSWER)
 
     def job_notices(self, block: Block, jobs: str | None) -> NoticeFinder | None:
         if not block.ended:
@@ -116,6 +119,14 @@ class _PaneLine:
         self._pane.checkpoints.note_change()
         with suppress(DinottyError):  # The program has exited, and its runs are about to end.
             self._pane.write(keys)
+
+    def interrupt(self) -> None:
+        """Press Ctrl+C once the pane has finished the step that it is in."""
+        asyncio.get_running_loop().call_soon(self._press_ctrl_c)
+
+    def _press_ctrl_c(self) -> None:
+        with suppress(DinottyError):
+            self._pane.type(b"\x03", _DAEMON)
 
     def set_reading(self, reading: bool) -> None:
         self._pane.flow.allow(None if reading else 0)

@@ -23,7 +23,6 @@ from typing import NamedTuple, Protocol
 
 from dinotty_platform.pipes.base import OUTPUTS, Deliver, Pipes, Stream
 
-INTERRUPT = b"\x03"
 # Whatever part of an answer the relay has read, this spoils it.
 SPOILT_ANSWER = b"\n\n"
 
@@ -63,6 +62,8 @@ class Line(Protocol):
     """The terminal that leads to the relay."""
 
     def send(self, keys: bytes) -> None: ...
+
+    def interrupt(self) -> None: ...
 
     def set_reading(self, reading: bool) -> None: ...
 
@@ -113,7 +114,7 @@ class RelayedPipes(Pipes):
             self._note_damage()
         # The connection has been lost, and the shell outside it is not to get the rest as keys.
         if self._is_piece_in_transit:
-            self._line.send(INTERRUPT)
+            self._line.interrupt()
 
     def filter(self, data: bytes) -> bytes:
         """Takes the frames out of the terminal's output, and returns the rest."""
@@ -155,7 +156,7 @@ class RelayedPipes(Pipes):
             self._changed.set()
         elif kind == b"cut" and self.is_feeding:
             self._stop_feeding()
-            self._line.send(INTERRUPT)
+            self._line.interrupt()
         elif kind == b"done":
             self._stop_feeding()
             self._is_done, self._is_piece_in_transit = True, False

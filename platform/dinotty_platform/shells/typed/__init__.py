@@ -32,8 +32,9 @@ from dinotty_platform.shells.job_notices import (
 
 # A typed line holds 1024 bytes on macOS and in BusyBox.
 MAX_LINE = 900
-# Ctrl-E and Ctrl-U. Where there is no line editor, the second erases the first as well.
-CLEAR_LINE = b"\x05\x15"
+# Ctrl-U and Backspace end the search that the unread reply to a terminal query starts in bash.
+# Then Ctrl-E and Ctrl-U: where there is no line editor, the second erases the first as well.
+CLEAR_LINE = b"\x15\x7f\x05\x15"
 PROBE_FIELD = "quoting"
 
 
@@ -137,7 +138,7 @@ def keys_for(run: Run, secret: str, dialect: Dialect = Dialect.POSIX, relay: str
     is_brief = not run.env and len(text) <= _MAX_AT_PROMPT
     write = _fish_keys if dialect is Dialect.FISH else _posix_keys
     at_prompt, code = write(run, variables, receive, is_brief)
-    return Keys(at_prompt, request, lambda: "\n".join([*_escaped(code), "\n"]).encode())
+    return Keys(at_prompt, request, lambda: _counted_lines(code))
 
 
 def _posix_keys(
@@ -210,6 +211,12 @@ def _powershell_keys(run: Run, variables: dict[str, str]) -> tuple[bytes, bytes]
         ". ([scriptblock]::Create($__dy_n[0])) $__dy_n[1]\r"
     )
     return line.encode(), base64.b64encode(code.encode()) + b"."
+
+
+def _counted_lines(code: str) -> bytes:
+    """The code as receive.sh reads it."""
+    lines = _escaped(code)
+    return "\n".join([str(len(lines)), *lines, ""]).encode()
 
 
 def _printf_words(text: str) -> str:

@@ -73,12 +73,10 @@ feed() {
 
 # Ends the relay if the shell goes away without finishing it.
 watch_shell() {
-  trap '' HUP
+  trap 'rm -rf "$folder"; exit' HUP
   exec 4>&- 8>&-
   while [ -d "$folder" ] && kill -0 "$1"; do sleep 1; done
-  [ -d "$folder" ] || return
-  kill -HUP 0
-  rm -rf "$folder"
+  [ ! -d "$folder" ] || kill -HUP 0
 }
 
 start() {

@@ -5,6 +5,8 @@
 __dy_restart() {
   # Without a terminal the shell is exiting at a hangup.
   (: </dev/tty) 2>/dev/null || return 0
+  # When errexit ends bash 3.2 at an unset variable, `$?` is that of the command before.
+  case ${BASH_VERSION-}:$__dy_result:$__dy_last_flags in 3.*:0:*e*) __dy_result=1 ;; esac
   __dy_end ";restarted=$__dy_secret"
   __dy_unwound=$__dy_result
   set +aeuvx
@@ -38,14 +40,14 @@ __dy_print_state() {
       alias -p
       complete -p
     else
-      set | sed '/^PPID=/d'
+      # An assignment to a read-only variable would end the reading.
+      set | grep -Ev '^(PPID|PGRP|USER_ID|BASHPID|EPOCHREALTIME|KSH[A-Z_]*)=|PIPESTATUS'
       export -p
       alias | sed 's/^[^ =]*=/alias &/'
     fi
     if command -v typeset >/dev/null; then typeset -f; else __dy_print_kept_functions; fi
     set +o | grep -v -e interactive -e stdin -e login -e monitor
   )
-  # An assignment to a read-only variable is not to end the reading.
   printf 'unset ENV __dy_fifo\n%s\n%s\n' "$__dy_state" "$__dy_traps"
 }
 

@@ -13,7 +13,7 @@
 
 # What calls a builtin, and not a function of its name.
 __dy_plain='command'
-[ -z "${ZSH_VERSION-}" ] || __dy_plain=builtin
+[ -z "${BASH_VERSION-}${ZSH_VERSION-}" ] || __dy_plain=builtin
 
 __dy_mark() {
   __dy_note_jobs
@@ -75,6 +75,8 @@ __dy_exit() {
 __dy_unwind() {
   __dy_end
   __dy_unwound=$__dy_result
+  # At "too many arguments" an interactive bash goes back to its prompt. At SIGINT 3.2 may exit.
+  [ -z "${BASH_VERSION-}" ] || shift 1 2 2>/dev/null
   $__dy_plain trap - INT
   kill -INT $$
   # A shell acts on a signal between commands. One that still goes on must not run the rest.
@@ -213,6 +215,8 @@ __dy_end() {
   esac
   # ksh counts signals from 256.
   __dy_mark "D;$((__dy_result > 256 ? __dy_result - 128 : __dy_result))${1-};cwd=%s" "$__dy_cwd"
+  # A program that has died may have left the terminal raw, and then Ctrl-C would not work.
+  case $(stty -a 2>/dev/null </dev/tty) in *-isig*) stty isig icanon iexten echo icrnl opost </dev/tty ;; esac
   unset __dy_secret __dy_text __dy_history __dy_env __dy_run __dy_lines __dy_undo __dy_handler
   [ "$__dy_had_pipefail" ] || $__dy_plain set +o pipefail 2>/dev/null
   case $__dy_flags in *E*) ;; *) case $- in *E*) [ "${ZSH_VERSION-}" ] || set +E ;; esac ;; esac
