@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from dinotty.access.principal import Capability
 from dinotty.api.declaration import Call
 from dinotty.api.permission import check_panes
 from dinotty.api.recording import key_digest
 from dinotty.api.shapes import actor_of
-from dinotty.errors import Busy, InvalidRequest, NotFound
+from dinotty.errors import Busy, DinottyError, InvalidRequest, NotFound
 from dinotty.history.blocks import CHECKPOINTED_TEXT, Block
+from dinotty.history.record.queries import is_unused_key
 from dinotty.masking import mask_text
 from dinotty.pane.pane import Pane
 from dinotty.protocol.runs import Command, Stream
@@ -54,7 +56,7 @@ async def _find(
                 f"this run_key has run already, as {block_id}, whose reply is no longer held"
             ) from None
     if found is None:
-        if request.resumed and not await _has_certainly_not_run(call, request):
+        if request.resumed and not await _has_certainly_not_run(call, request, digest):
             raise NotFound("the daemon was replaced, and what became of the command is not known")
         return None
     pane, block = found
@@ -81,9 +83,16 @@ def _in_progress(call: Call, request: Command) -> tuple[Pane, Block] | None:
     return None
 
 
-async def _has_certainly_not_run(call: Call, request: Command) -> bool:
+async def _has_certainly_not_run(call: Call, request: Command, digest: bytes) -> bool:
     """Only if the pane has outlived the last daemon, and the record has each key that it ran."""
-    keys, has_had_output = call.pane.recorder.keys, isinstance(request, Stream) and request.place
-    if has_had_output or not call.pane.is_adopted or keys.count is None:
+    has_had_output = isinstance(request, Stream) and request.place
+    if has_had_output or not call.pane.is_adopted:
         return False
-    return await call.services.record.has_keys(keys.series, keys.count)
+    # A label, or the focus, may have been another pane's when the run was first sent.
+    panes = [call.pane] if request.pane_id == call.pane.id else call.workspace.panes.values()
+    series = [pane.recorder.keys for pane in panes]
+    counts = {keys.series: keys.count for keys in series if keys.count is not None}
+    with suppress(DinottyError):
+        is_unused = partial(is_unused_key, digest=digest, counts=counts)
+        return len(counts) == len(series) and await call.services.record.read(is_unused)
+    return False

@@ -9,6 +9,16 @@ from tests.harness.programs import need
 from tests.harness.systems import posix_only
 
 
+@pytest.fixture
+def daemon(module_daemon):
+    """The shared daemon, with no pane and an empty log."""
+    for session in module_daemon.call("session.list")["sessions"]:
+        module_daemon.call("pane.close", {"pane": session["pane"]})
+    (module_daemon.user_home / ".bashrc").unlink(missing_ok=True)
+    (module_daemon.home / "audit.log").unlink(missing_ok=True)
+    return module_daemon
+
+
 def listed(daemon, *fields, **filters):
     entries = daemon.call("audit.list", filters)["entries"]
     return [tuple(entry[name] for name in fields) for entry in reversed(entries)]
@@ -113,7 +123,8 @@ def test_filters_and_pages_reach_revoked_tokens_and_closed_panes(daemon):
 @posix_only
 def test_the_command_line_inside_an_agents_command_acts_as_that_agent(daemon):
     inner, outer = daemon.open_pane("bash", label="inner"), daemon.open_pane("bash")
-    token, nested = daemon.agent_token("write", name="builder"), "dinotty run --pane inner -- true"
+    token = daemon.agent_token("read", "write", name="builder")
+    nested = "dinotty run --pane inner -- true"
     daemon.run(outer, nested, token=token)
     daemon.run(outer, nested)
     blocks = daemon.call("block.list", {"pane": inner})["blocks"]
@@ -145,7 +156,8 @@ def test_watching_the_audit_log_tells_when_to_list_it_again(daemon):
         assert [each["action"] for each in control.call("audit.list")["entries"]] == ["tab.create"]
 
 
-def test_what_cannot_be_audited_does_not_happen(daemon):
+def test_what_cannot_be_audited_does_not_happen(make_daemon):
+    daemon = make_daemon()
     pane, token = daemon.open_pane(), daemon.agent_token("write")
     (daemon.home / "audit.log").mkdir()
     for action in ("run", "send"):

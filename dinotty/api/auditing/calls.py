@@ -82,9 +82,13 @@ class AuditedCall:
 
     def _on_typed_command(self, block: Block) -> None:
         """Of several lines, the entry has the outcome of the first that fails, or of the last."""
-        if self._pane and not (self._typed and self._typed.exit_code):
-            self._typed = block
-            followups.follow_command(self._call.services, self._entry, self._pane, block)
+        services, earlier = self._call.services, self._typed
+        if self._pane is None or (earlier and earlier.exit_code):
+            return
+        for follower in services.audit_followers.get(earlier.id, ()) if earlier else ():
+            follower.cancel()
+        self._typed = block
+        followups.follow_command(services, self._entry, self._pane, block)
 
     def _outcome_of(self, error: BaseException) -> AuditOutcome:
         is_switched_off = isinstance(error, DinottyError) and error.reason == "switchOff"

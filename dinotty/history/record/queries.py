@@ -1,7 +1,7 @@
 """Finds commands in history.db."""
 
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -125,9 +125,11 @@ def block_of_key(db: Connection, digest: bytes) -> str | None:
     return found[0][0] if found else None
 
 
-def count_keys(db: Connection, series: int) -> int:
-    (count,) = db.execute("SELECT count(*) FROM run_keys WHERE series = ?", (series,)).fetchone()
-    return int(count)
+def is_unused_key(db: Connection, digest: bytes, counts: Mapping[int, int]) -> bool:
+    """Whether the record lacks this key, and has as many of each series as there should be."""
+    held = dict(db.execute("SELECT series, count(*) FROM run_keys GROUP BY series"))
+    is_complete = all(held.get(series, 0) >= count for series, count in counts.items())
+    return is_complete and block_of_key(db, digest) is None
 
 
 def notices(db: Connection) -> list[NoticeRow]:

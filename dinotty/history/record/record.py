@@ -143,12 +143,6 @@ class Record:
             return await self._use(partial(queries.block_of_key, digest=digest), creates=False)
         return None
 
-    async def has_keys(self, series: int, count: int) -> bool:
-        """Whether `block_of_key` knows that many keys of the series."""
-        with suppress(DinottyError):
-            return not count or await self.read(partial(queries.count_keys, series=series)) >= count
-        return False
-
     async def forget(self, query: queries.Query, on_forgotten: Callable[[set[str]], None]) -> int:
         """Remove the commands, and return how many. `on_forgotten` is given their ids."""
         await self.flush()
