@@ -71,7 +71,7 @@ class Launcher:
         self._folder = folder
         self._env = env
         self._enter = enter
-        self._has_variables_of_a_shell = False
+        self._inherited: ShellState | None = None
         pane.restart_shell = self._restart_shell
 
     async def start(self, argv: Sequence[str] | None, cwd: str, actor: Actor) -> None:
@@ -82,7 +82,7 @@ class Launcher:
         try:
             if runner:
                 make_private_folder(self._folder)
-                runner.injector.is_replacement = self._has_variables_of_a_shell
+                runner.injector.inherited, self._inherited = self._inherited, None
                 launch = runner.injector.launch(self._env)
             if self._enter:
                 launch, cwd = await self._enter(launch, cwd, self._folder if runner else None)
@@ -111,8 +111,8 @@ class Launcher:
     def _restart_shell(self, last: ShellState | None, cwd: str | None) -> None:
         cwd = (last and last.cwd) or cwd or self._env["PWD"]
         cwd = cwd if self._enter else _nearest_folder(cwd)
-        self._env = {**(last.env if last else self._env), "PWD": cwd}
-        self._has_variables_of_a_shell = last is not None
+        self._env = {**((last and last.env) or self._env), "PWD": cwd}
+        self._inherited = last
         self.restarting = asyncio.create_task(self._start_again(cwd))
 
     async def _start_again(self, cwd: str) -> None:

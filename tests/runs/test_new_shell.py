@@ -4,6 +4,7 @@ import pytest
 
 from tests.harness.daemon import RpcError, until
 from tests.harness.programs import need
+from tests.harness.shells import ALL, BOURNE
 from tests.harness.systems import posix_only
 
 pytestmark = posix_only
@@ -13,7 +14,7 @@ pytestmark = posix_only
 @pytest.mark.parametrize(("command", "status"), [('"$QUIT"', 5), ("kill -9 $$", 137)])
 def test_a_run_that_ends_the_shell_gets_a_new_one_in_its_folder(open_shell, name, command, status):
     shell = open_shell(name)
-    shell.write("sub/lib.sh", "quit() { exit 5; }; QUIT=quit")
+    shell.write("sub/lib.sh", "quit() { exec sh -c 'exit 5'; }; QUIT=quit")
     shell.output("cd sub")
     shell.output(". ./lib.sh")
     pid = shell.output("echo $$")
@@ -22,6 +23,34 @@ def test_a_run_that_ends_the_shell_gets_a_new_one_in_its_folder(open_shell, name
     after = shell.call("pane.run", command="echo ${PWD##*/}")
     assert (after["stdout"], "shellRestarted" in after) == ("sub\n", False)
     assert shell.output("echo $$") != pid
+
+
+@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("how", ["run", "typed"])
+def test_the_new_shell_has_the_state_of_the_old(open_shell, name, how):
+    shell = open_shell(name, rc={"sh": "export MODE=rc GONE=rc", "fish": "set -gx MODE rc"})
+    changes = {
+        "sh": "export MODE=new; unset GONE; v=$'a\\n\\'b'; list=(p 'q r'); f() { echo f; }; ",
+        "fish": "set -gx MODE new; set v a\\n\\'b; set list p 'q r'; function f; echo f; end; ",
+    }
+    shell.output("")
+    (shell.run if how == "run" else shell.enter)(
+        shell.choose(changes) + "alias g='echo g'; cd /usr"
+    )
+    reply = shell.daemon.run(shell.pane, "exec sh -c 'exit 3'", cwd="/", env={"GIVEN": "1"})
+    assert (reply["exit_code"], reply["shell_restarted"]) == (3, True)
+    items = shell.choose({"sh": '"${list[@]}"', "fish": "$list"})
+    shown = shell.output(f'printenv MODE; echo "$v$GONE$GIVEN"; printf %s, {items}; f; g; pwd')
+    assert shown == "new\na\n'b\np,q r,f\ng\n/usr\n"
+    assert shell.enter("printenv GIT_PAGER")[1] == 1
+
+
+@pytest.mark.parametrize("name", BOURNE)
+def test_a_shell_that_can_tell_of_its_end_leaves_what_the_run_has_set(open_shell, name):
+    shell = open_shell(name)
+    text = "trap 'echo bye' EXIT; v=1; builtin exit 3"
+    assert shell.run(text, cwd="/", env={"GIVEN": "1"}) == (3, "bye\n")
+    assert shell.output('echo "$v$GIVEN"; pwd') == f"1\n{shell.home}\n"
 
 
 def test_a_restart_that_no_reply_has_told_of_is_told_with_the_next_run(open_shell):

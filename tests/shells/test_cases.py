@@ -9,7 +9,7 @@ NAMES = {"bash": BASHES, "fish": FISHES, "pwsh": []}  # PowerShell has its own t
 
 PAIRS = [
     pytest.param(name, case, id=f"{name}-{case['name']}")
-    for case in cases("run.jsonl", "everyday.jsonl")
+    for case in cases("run.jsonl", "everyday.jsonl", "state.jsonl")
     for shell in case["shells"]
     for name in NAMES.get(shell, [shell])
     # bash 3.2 has no ${name@P}.

@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.harness.daemon import until
 from tests.harness.shells import ALL, BASHES, BOURNE, FISHES
+from tests.harness.systems import linux_only
 
 bourne = pytest.mark.parametrize("name", BOURNE)
 
@@ -72,3 +74,40 @@ def test_fish_tells_only_of_a_crash(open_shell, name):
     shell = open_shell(name)
     assert shell.run("sh -c 'kill $$'") == (143, "")
     assert "SIGSEGV" in shell.run("sh -c 'ulimit -c 0; kill -SEGV $$'")[1]
+
+
+def notes(shell, command):
+    return shell.daemon.run(shell.pane, command).get("job_notes", [])
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_reply_tells_once_of_a_job_that_has_failed(open_shell, name):
+    shell = open_shell(name)
+    last = shell.choose({"sh": "$!", "fish": "$last_pid"})
+    assert notes(shell, f"{HELD} >log 2>&1 &") == notes(shell, f"{OUTLIVE} {last}") == []
+    assert notes(shell, f"{HELD[:-1]}; exit 3' >log 2>&1 &") == []
+    (note,) = notes(shell, f"{OUTLIVE} {last}") + notes(shell, "true")
+    assert "`sh -c 'until rm go" in note
+    assert "failed with status 3" in note
+    assert notes(shell, "true") == []
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_reply_tells_of_a_job_that_the_terminal_has_stopped(open_shell, name):
+    shell = open_shell(name)
+    (note,) = notes(shell, "cat >log 2>&1 &") or until(lambda: notes(shell, "sh -c :"))
+    assert "has stopped" in note
+    assert "</dev/null" in note
+    assert notes(shell, "true") == []
+
+
+@linux_only
+@pytest.mark.parametrize("name", ALL)
+def test_a_reply_tells_if_a_job_may_have_written_into_it(open_shell, name):
+    shell = open_shell(name)
+    shell.output("sleep 300 >log 2>&1 &")
+    until(lambda: notes(shell, "echo a") == [])
+    shell.enter("sleep 301 &")
+    assert notes(shell, "true") == []
+    (note,) = notes(shell, "echo a")
+    assert "may have written into this output" in note

@@ -134,3 +134,26 @@ def test_the_run_key_alone_runs_nothing(open_shell, name):
     shell.type("\x1b[24;8~")
     assert shell.output("cat log") == "once\n"
     assert "_dy" not in shell.output("history | cat") + shell.screen()
+
+
+@pytest.mark.parametrize("name", ["bash", "bash-4.4", "zsh", "fish"])
+def test_a_line_comes_back_in_vi_s_command_mode(open_shell, name):
+    shell = open_shell(name, rc=VI)
+    shell.output("")
+    shell.daemon.until_at_prompt(shell.pane)
+    shell.type("echo abc\x1b", shows="echo abc")
+    assert shell.run("echo job") == (0, "job\n")
+    shell.until_editing("echo abc")
+    assert shell.enter("x")[2] == "ab\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "rc"),
+    [("bash", "HISTIGNORE='ls:echo pw*'"), ("zsh", "HISTORY_IGNORE='(ls|echo pw*)'")],
+)
+def test_what_the_shell_keeps_out_of_its_history_is_not_stored(open_shell, name, rc):
+    shell = open_shell(name, rc=rc)
+    shell.output("echo pw1")
+    shell.enter("echo pw2")
+    shell.output("echo kept")
+    assert [block["command"] for block in shell.call("history.list")["blocks"]] == ["echo kept"]

@@ -2,6 +2,8 @@
 
 import os
 import random
+import re
+from pathlib import Path
 
 import pytest
 
@@ -208,3 +210,47 @@ def test_what_a_shell_cannot_take_is_refused(open_shell, name):
         path = f"/api/sessions/{shell.pane}/run"
         assert shell.daemon.request("POST", path, {"command": "true", **request}).status == 400
     assert shell.output("echo next") == "next\n"
+
+
+@every_shell
+def test_no_variable_reaches_the_disk_the_screen_or_the_history(open_shell, name):
+    shell = open_shell(name)
+    shell.output('export KEPT="$(echo fig)-2210"')
+    folder = Path(shell.output("echo $__dinotty_folder").strip())
+    block = shell.start("sh -c 'echo started; read line; echo ${#KEY}'", env={"KEY": "plum-4417"})
+    stored = [path.read_text() for path in folder.iterdir() if path.is_file()]
+    shell.type("\r")
+    assert shell.result(block) == (0, "started\n\n9\n")
+    assert not re.search("plum-4417|fig-2210", "".join([*stored, shell.screen()]))
+    assert "plum-4417" not in shell.output("history | cat; set")
+
+
+@every_shell
+def test_a_large_env_arrives_whole(open_shell, name):
+    env = {"EMPTY": "", "LARGE": "é\n" * 30_000, "LAST": "z"}
+    shown = open_shell(name).output("printenv LARGE | wc -c; printenv EMPTY; echo $LAST", env=env)
+    assert shown.split() == ["90001", "z"]
+
+
+@every_shell
+def test_cwd_in_a_deleted_folder_leaves_the_shell_above_it(open_shell, name):
+    shell = open_shell(name)
+    shell.output("mkdir gone; cd gone; rmdir ../gone")
+    assert shell.output("pwd", cwd="/usr") == "/usr\n"
+    assert shell.output("pwd") == f"{shell.home}\n"
+
+
+@pytest.mark.parametrize("name", BOURNE)
+@pytest.mark.parametrize("ending", ["stty raw", "stty -icanon -echo; exit 124"])
+def test_a_terminal_that_was_left_raw_is_reset(open_shell, name, ending):
+    shell = open_shell(name)
+    shell.run(f"sh -c 'stty -ixon; {ending}'")
+    assert {"isig", "icanon", "echo", "opost"} <= set(shell.output("stty -a").split())
+
+
+@pytest.mark.parametrize("name", ["bash", "bash-4.4", "zsh"])
+def test_an_unread_reply_to_a_query_leaves_nothing_at_the_prompt(open_shell, name):
+    shell = open_shell(name)
+    shell.output("printf '\\033[>q\\033[=c'")
+    shell.output("true")
+    assert shell.enter("echo a") == ("echo a", 0, "a\n")

@@ -1,5 +1,6 @@
 """The text that injectors stage and show, and the scripts that they install."""
 
+import asyncio
 import subprocess
 import sys
 import unicodedata
@@ -43,12 +44,15 @@ def test_only_a_bare_exit_is_a_plain_one():
 
 @pytest.mark.parametrize("name", ["bash", "zsh", "fish"])
 def test_a_staged_run_is_private_and_gone_once_withdrawn(name, tmp_path):
-    injector = injector_for(name)(name, tmp_path, "secret")
-    assert b"kiwi" not in injector.stage(Run(1, "echo kiwi"), line_is_clear=True)
-    (staged,) = tmp_path.iterdir()
-    assert sys.platform == "win32" or staged.stat().st_mode & 0o777 == 0o600
-    injector.withdraw()
-    assert not list(tmp_path.iterdir())
+    async def stage_and_withdraw():
+        injector, staged = injector_for(name)(name, tmp_path, "secret"), tmp_path / "run"
+        assert b"kiwi" not in injector.stage(Run(1, "echo kiwi"), line_is_clear=True)
+        assert sys.platform == "win32" or staged.stat().st_mode & 0o777 == 0o600
+        injector.withdraw()
+        assert not staged.exists()
+        injector.close()
+
+    asyncio.run(stage_and_withdraw())
 
 
 @pytest.mark.parametrize("lengths", [(5, 300, 1), (100_000, 5), (300, 100_000, 5)])

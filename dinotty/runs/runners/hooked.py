@@ -1,19 +1,31 @@
 """Runs in a pane's own shell, whose hooks take each run from a file."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from dinotty.attributes import plain_attributes, set_plain_attributes
+import msgspec
+
 from dinotty.errors import Busy, DinottyError
 from dinotty.history.blocks import Block
+from dinotty.history.output import START
 from dinotty.pane.pane import Pane
 from dinotty.pane.runner import Abilities, OwnRunner
 from dinotty_platform.files import remove_folder
 from dinotty_platform.pipes import Deliver, Pipes, local_pipes
 from dinotty_platform.shells.base import Injector, NoticeFinder, Run, ShellState
+from dinotty_platform.shells.job_notes import JobWatch
 
 # A shell keeps its hooks through an upgrade. Raise this when those could not take a run any more.
-HOOKS_VERSION = 1
+HOOKS_VERSION = 2
+
+
+class _Saved(msgspec.Struct):
+    # The first version was saved without a field of this name.
+    hooks_version: int = 1
+    jobs_before: str | None = None
+    job_watch: JobWatch = msgspec.field(default_factory=JobWatch)
+    injector: dict[str, Any] = {}
 
 
 class HookedRunner(OwnRunner):
@@ -27,6 +39,7 @@ class HookedRunner(OwnRunner):
         self._is_staged = False
         # What the latest C mark said of the background jobs. None for a typed command.
         self._jobs_before: str | None = None
+        self._job_watch = JobWatch()
 
     def start(self, run: Run, block: Block) -> None:
         if self._hooks_version != HOOKS_VERSION:
@@ -35,6 +48,8 @@ class HookedRunner(OwnRunner):
                 "Dinotty: open a new pane; the command did not run"
             )
         line_is_clear = self._pane.state.keyboard.line_is_clear
+        if self._pane.tty.inspector.is_raw():
+            run = replace(run, resets_terminal=True)
         try:
             keys = self.injector.stage(run, line_is_clear=line_is_clear)
         except OSError as error:
@@ -48,11 +63,16 @@ class HookedRunner(OwnRunner):
         return local_pipes(deliver, self.injector.folder, self._pane.pty, has_input=has_input)
 
     def save(self) -> dict[str, Any]:
-        return {**super().save(), "injector_state": plain_attributes(self.injector)}
+        saved = _Saved(
+            self._hooks_version, self._jobs_before, self._job_watch, self.injector.save()
+        )
+        return msgspec.structs.asdict(saved)
 
     def load(self, saved: dict[str, Any]) -> None:
-        super().load(saved)
-        set_plain_attributes(self.injector, saved["injector_state"])
+        known = msgspec.convert(saved, _Saved)
+        self._hooks_version, self._jobs_before = known.hooks_version, known.jobs_before
+        self._job_watch = known.job_watch
+        self.injector.load(known.injector)
 
     def on_adopted(self, block: Block) -> None:
         if block.output is None:
@@ -61,12 +81,21 @@ class HookedRunner(OwnRunner):
             block.output.hide(self.injector.job_notices(block.command, self._jobs_before, None))
 
     def job_notices(self, block: Block, jobs: str | None) -> NoticeFinder | None:
+        table = (jobs or "").partition("/")[0]
         if not block.ended:
-            self._jobs_before = (jobs or "") if self._is_staged else None
+            self._jobs_before = table if self._is_staged else None
+        else:
+            self._note_jobs(block, jobs or "")
         before = self._jobs_before
-        if before is None or (block.ended and jobs == before):
+        if before is None or (block.ended and table == before):
             return None
-        return self.injector.job_notices(block.command, before, jobs if block.ended else None)
+        return self.injector.job_notices(block.command, before, table if block.ended else None)
+
+    def _note_jobs(self, block: Block, jobs: str) -> None:
+        run = None if self._jobs_before is None else block.command
+        output = None if block.captures else block.output
+        has_output = output is not None and output.end() != START
+        block.job_notes = self._job_watch.update(jobs, run, has_output=has_output)
 
     def on_begin(self, block: Block) -> None:
         if self._is_staged:

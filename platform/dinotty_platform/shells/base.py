@@ -9,7 +9,7 @@ characters are percent-encoded, and other text is UTF-8. Every mark has the fiel
     C          Output begins. `run=N` names a staged run; else `cmd=TEXT` is what a person typed.
                `private=1` says that the user's settings keep the command out of the history.
     D;STATUS   Output has ended; `cwd=PATH` is the shell's folder. STATUS is left out if unknown.
-               A run's D has `run=N` too. On its C and D, `jobs=` may describe background jobs.
+               A run's D has `run=N` too. On C and D, `jobs=` may describe background jobs.
                `aborted=1` says that an error or Ctrl+C has kept the run from reaching its end.
                `program=N` is the code with which the last program failed, if STATUS differs.
     Q          The shell asks for the part of the current run that `step=` names. Without the
@@ -60,14 +60,19 @@ class Run:
     cwd: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     redirect: Redirect | None = None
+    # An earlier program has left the terminal raw, and the shell is to reset it first.
+    resets_terminal: bool = False
 
 
 @dataclass(frozen=True)
 class ShellState:
-    """A shell's folder and exported variables, without the `cwd` and `env` of a run."""
+    """What a shell that has ended leaves to the next, without the `cwd` and `env` of a run."""
 
-    cwd: str | None
-    env: Mapping[str, str]
+    cwd: str | None = None
+    # The new shell's environment. None gives it the one that the old shell was started with.
+    env: Mapping[str, str] | None = None
+    # Commands that bring back the rest. Only a shell of the same kind may be given them.
+    code: bytes = b""
 
 
 class Injector(ABC):
@@ -83,8 +88,8 @@ class Injector(ABC):
         self.program = program
         self.folder = folder
         self.secret = secret
-        # Set before `launch` if the variables are an earlier shell's, and so outrank the rc file.
-        self.is_replacement = False
+        # Set before `launch` if this shell takes the place of one that a run has ended.
+        self.inherited: ShellState | None = None
 
     @abstractmethod
     def launch(self, env: Mapping[str, str]) -> Launch:

@@ -1,33 +1,55 @@
-"""Starts bash with the hooks of `hooks.bash`."""
+"""Starts bash with the hooks of this folder's scripts."""
 
 import re
 from collections.abc import Mapping
-from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells import staging
 from dinotty_platform.shells.base import NoticeFinder
 from dinotty_platform.shells.bourne import BourneInjector
 from dinotty_platform.shells.job_notices import BASH_END, LISTS_JOBS, JobTable, Notices
-from dinotty_platform.shells.keybound import BLANK, LOGIN_SHELLS
+from dinotty_platform.shells.keybound import LOGIN_SHELLS
+
+_SCRIPTS = ("unwind", "scope", "jobs", "state", "run", "editor", "prompt", "ble", "startup")
+# One line of `declare -p`, whose quotes may hold line ends.
+_DECLARATION = re.compile(
+    rb"""declare\ -\S+\ (?P<name>\w+)
+        (?: \$'(?:[^'\\]|\\.)*+' | '[^']*+' | "(?:[^"\\]|\\.)*+" | \\. | [^\n] )*+ \n""",
+    re.VERBOSE | re.DOTALL,
+)
+_OUR_FUNCTION = re.compile(rb"^__dinotty_\w+ \(\)", re.MULTILINE)
 
 
 class Bash(BourneInjector):
     """bash 3.2 and newer, Git Bash included."""
 
-    hints: ClassVar = {"blank": BLANK, "jobs": re.compile(r"jobs|wait")}
+    own_variables = (
+        "__dinotty_.*|_|BASH|BASH_(ALIASES|ARG.*|CMDS|COMMAND|LINENO|MONOSECONDS|REMATCH|SOURCE"
+        "|SUBSHELL|VERSI.*)|BASHOPTS|BASHPID|COLUMNS|COMP_WORDBREAKS|DIRSTACK|E?UID|EPOCH(REALTIME"
+        "|SECONDS)|FUNCNAME|GROUPS|HISTCMD|LINENO|LINES|PIPESTATUS|PPID|PWD|S?RANDOM|SECONDS"
+        "|SHELLOPTS|SHLVL"
+    )
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self.install("bash/ble.bash", "bash/editor.bash", "bash/run.bash", "bash/subshell.bash")
         # A real login shell would ignore --rcfile, so the script reads the profile itself.
-        rc = self.install_first(
-            "bash/hooks.bash",
-            "hooks.bash",
-            env,
-            login="yes" if LOGIN_SHELLS else "",
-            differ=staging.compact_script("state_diff.awk"),
-        )
+        scripts = (f"bash/{name}.bash" for name in _SCRIPTS)
+        rc = self.install("hooks.bash", *scripts, login=LOGIN_SHELLS)
         return Launch([self.program, "--rcfile", rc.as_posix(), "-i"], env)
+
+    def prepare_folder(self) -> None:
+        super().prepare_folder()
+        staging.StagedFile(self.folder / "evaluate").write(
+            staging.compact_script("bash/evaluate.bash")
+        )
+
+    def restoring_code(self, state: bytes) -> bytes:
+        """Leaves out the variables that a new bash sets for itself, and the old shell's hooks."""
+        own, kept, position = re.compile(self.own_variables.encode()), [], 0
+        while declaration := _DECLARATION.match(state, position):
+            position = declaration.end()
+            if not own.fullmatch(declaration["name"]):
+                kept.append(declaration[0])
+        return b"".join(kept) + _OUR_FUNCTION.sub(b"__dinotty_unused ()", state[position:])
 
     def job_notices(self, command: str, before: str, after: str | None) -> NoticeFinder | None:
         has_no_job = not (before or after or "&" in command)

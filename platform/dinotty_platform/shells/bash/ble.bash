@@ -7,8 +7,6 @@ __dinotty_hook_ble() {
   builtin local map
   # ble.sh runs the command of a key unseen, and keeps a half-typed line by itself.
   __dinotty_erase_trigger=''
-  # errexit unwinds to the nearest builtin with a redirection, and on the way to ble.sh's prints a line.
-  __dinotty_in_subshell=${__dinotty_in_subshell/' ) '/' 215</dev/null ) '}
   for map in emacs vi_imap vi_nmap; do
     ble-bind -m "$map" -c C-M-S-f12 "$__dinotty_ble_command"
     ble-bind -m "$map" -f C-M-S-f11 nop

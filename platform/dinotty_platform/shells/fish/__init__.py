@@ -1,11 +1,10 @@
-"""Starts fish with the hooks of `hooks.fish`."""
+"""Starts fish with the hooks of this folder's scripts."""
 
 import re
 from collections.abc import Mapping
-from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
-from dinotty_platform.shells import quoting, staging
+from dinotty_platform.shells import quoting
 from dinotty_platform.shells.keybound import (
     BLANK,
     LOGIN_SHELLS,
@@ -13,55 +12,38 @@ from dinotty_platform.shells.keybound import (
     KeyboundInjector,
     Settings,
 )
-from dinotty_platform.shells.scan import mask_quoted
 
-_ENDS_EARLY = re.compile(
-    r"(?:^|[;&|]|\b(?:and|or|begin|else) )[ \t]*+(?:return|exit)\b", re.MULTILINE
+_SCRIPTS = ("scope", "jobs", "state", "run", "prompt")
+# The line editor is slow with long text, alters control characters, waits for more after a last
+# backslash, and ignores `return`.
+_NOT_FOR_EDITOR = re.compile(
+    rf"\A.{{{MAX_TYPED_CHARACTERS + 1}}}|[\x01-\x08\x0b-\x1f\x7f-\x9f]|\\\s*+\Z|\breturn\b",
+    re.DOTALL,
 )
-_COMMAND = re.compile(
-    r"(?:^|[;&|]|\b(?:and|or|not|if|else|begin) )[ \t]*+(\w[\w.-]*+)", re.MULTILINE
-)
-_MAX_COMMANDS = 200
-
-
-def ends_early(text: str) -> bool:
-    """Whether it seems to say `return` or `exit`, which end only the text if that is sourced."""
-    if ("exit" not in text and "return" not in text) or staging.is_plain_exit(text):
-        return False
-    return _ENDS_EARLY.search(mask_quoted(text)) is not None
 
 
 class Fish(KeyboundInjector):
     """fish 3.4 and newer."""
 
-    # The editor is slow with long text, and would alter or ignore these others.
-    hints: ClassVar = {
-        "long": re.compile(rf"\A.{{{MAX_TYPED_CHARACTERS + 1}}}", re.DOTALL),
-        "blank": BLANK,
-        "controls": re.compile(r"[\x01-\x08\x0b-\x1f\x7f-\x9f]"),
-        "continued": re.compile(r"\\\s*+\Z"),
-    }
+    own_variables = (
+        "_|__dinotty_.*|__fish_.*|CMD_DURATION|COLUMNS|FISH_VERSION|LINES|PWD|SHLVL|argv|history"
+        "|fish_(bind_mode|key_bindings|kill_signal|killring|pid)|hostname|last_pid|pipestatus"
+        "|status|status_generation|version"
+    )
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self.install("fish/run.fish")
-        hooks = self.install_first("fish/hooks.fish", "hooks.fish", {})
+        hooks = self.install("hooks.fish", *(f"fish/{name}.fish" for name in _SCRIPTS))
         mode = "-il" if LOGIN_SHELLS else "-i"
         return Launch(
             [self.program, mode, "--init-command", f"source {quoting.fish(str(hooks))}"], env
         )
 
+    def assignment(self, name: str, value: str) -> str:
+        return f"set -g {name} {quoting.fish(value)}\n"
+
     def describe(self, text: str) -> Settings:
-        return {
-            "hints": " ".join([*self.hints_of(text), *(["sourced"] if ends_early(text) else [])]),
-            "commands": list(dict.fromkeys(_COMMAND.findall(text)))[:_MAX_COMMANDS],
-        }
+        is_blank = bool(BLANK.match(text))
+        return {"is_blank": is_blank, "fits_editor": not (is_blank or _NOT_FOR_EDITOR.search(text))}
 
     def wake(self, cursor: tuple[int, int]) -> bytes:
         return self.run_keys(line_is_clear=False)
-
-    def assignments(self, settings: Settings) -> str:
-        lines = ""
-        for key, value in settings.items():
-            words = map(quoting.fish, [value] if isinstance(value, str) else value)
-            lines += f"set -g __dinotty_{key} {' '.join(words)}\n"
-        return lines

@@ -1,4 +1,5 @@
-# Starts the staged run in fish, whose editor gives several lines the meaning they have in a script.
+# Runs the staged text. It is entered in the line editor, which is the only way into the history of
+# fish 3. Text that the editor cannot take is sourced.
 
 function __dinotty_bind_keys
     for mode in default insert visual replace
@@ -12,6 +13,7 @@ function __dinotty_run_key
     if test -n "$rows"
         set -g __dinotty_line (commandline | string collect)
         set -g __dinotty_cursor (commandline --cursor)
+        set -g __dinotty_mode $fish_bind_mode
     end
     commandline --replace ''
     set -g __dinotty_staged $__dinotty_last_run
@@ -20,6 +22,7 @@ function __dinotty_run_key
         commandline --function execute
         return
     end
+    test -n "$__dinotty_wants_state"; and __dinotty_send_state
     set -g __dinotty_run $__dinotty_staged
     set -g __dinotty_last_run $__dinotty_staged
     __dinotty_enter_run
@@ -37,62 +40,39 @@ function __dinotty_press_enter
 end
 
 function __dinotty_enter_run
-    set -g __dinotty_evaluated
-    # fish reports a run as ended before it leaves, so it would not be replaced.
-    if set -q __dinotty_commands[1]; and functions -- $__dinotty_commands | string match --quiet --regex '^[^#]*\bexit\b'
-        set -g __dinotty_hints "$__dinotty_hints sourced"
-    end
+    set -g __dinotty_env
     set -l problem
-    test -n "$__dinotty_cwd$__dinotty_env"; and set problem (__dinotty_check_scope)
+    if test -n "$__dinotty_env_pipe"; and not __dinotty_read_env <$__dinotty_env_pipe
+        set problem $__dinotty_env_lost
+    else if test -n "$__dinotty_cwd$__dinotty_env"
+        set problem (__dinotty_check_scope)
+    end
+    set -eg __dinotty_is_sourced
     if test -n "$problem"
         set -g __dinotty_text "builtin echo fish: $(string escape -- $problem); builtin false"
         set -g __dinotty_cwd ''
         set -g __dinotty_env
-        __dinotty_enter_eval
-    else if test -z "$__dinotty_hints$__dinotty_redirect"
+    else if test -n "$__dinotty_fits_editor" -a -z "$__dinotty_stdout"
         # With the cursor after a space, no abbreviation is expanded.
         commandline --replace -- "$__dinotty_entry "
-        commandline --is-valid; and set -e __dinotty_evaluated; or __dinotty_enter_eval
-    else
-        __dinotty_enter_eval
+        commandline --is-valid; and return
     end
-end
-
-# Once a line is entered nothing can stop it, so what would fail is found beforehand.
-function __dinotty_check_scope
-    if test -n "$__dinotty_cwd"; and not test -x "$__dinotty_cwd"
-        builtin echo "cannot enter $__dinotty_cwd"
-        return
-    end
-    for __dinotty_pair in $__dinotty_env
-        set -l __dinotty_name (string split --fields 1 = -- $__dinotty_pair)
-        if not set -l $__dinotty_name 2>/dev/null
-            builtin echo "cannot set $__dinotty_name"
-            return
-        end
-    end
+    __dinotty_enter_source
 end
 
 # The leading space keeps the line out of the history, and its own row makes it easy to erase.
-function __dinotty_enter_eval
-    string match --quiet '*blank*' -- $__dinotty_hints; and set -g __dinotty_text 'builtin true'
+function __dinotty_enter_source
+    set -g __dinotty_is_sourced
+    test -n "$__dinotty_is_blank"; and set -g __dinotty_text 'builtin true'
     set -l input '</dev/tty'
     set -l streams
-    if set -q __dinotty_redirect[1]
-        set -l paths (string escape -- $__dinotty_redirect)
-        set input "<$paths[1]"
-        set streams $input ">$paths[2]" "2>$paths[3]"
-        set -g __dinotty_checked $__dinotty_text
-        __dinotty_editor_accepts; or __dinotty_check_syntax 2>/dev/null; or set -g __dinotty_text __dinotty_check_syntax
+    if test -n "$__dinotty_stdout"
+        set input "<$(string escape -- $__dinotty_stdin)"
+        set streams '>$__dinotty_stdout' '2>$__dinotty_stderr'
     end
-    if string match --quiet '*sourced*' -- $__dinotty_hints
-        # `return` and `exit` end a sourced file. Read from stdin, it has no name for errors to show.
-        set -g __dinotty_state $__dinotty_folder/state-$__dinotty_run
-        builtin printf 'begin; %s\n\nend %s' $__dinotty_text $input >$__dinotty_state
-        commandline --replace -- ' '\n(string join ' ' -- 'source <$__dinotty_state' $streams[2..])
-    else
-        commandline --replace -- ' '\n(string join ' ' -- 'eval $__dinotty_text' $streams)
-    end
+    # Read from stdin, the text has no file name for errors to show. It gets its own input back.
+    set -g __dinotty_text "begin; $__dinotty_text"\n\n"end $input"
+    commandline --replace -- ' '\n(string join ' ' -- 'builtin echo $__dinotty_text | source' $streams)
 end
 
 function __dinotty_resume_key
@@ -100,11 +80,12 @@ function __dinotty_resume_key
     commandline --cursor 0
     commandline --insert -- $__dinotty_line
     commandline --cursor $__dinotty_cursor
+    set -g fish_bind_mode $__dinotty_mode
     set -e __dinotty_line
 end
 
 function __dinotty_begin
-    if set -q __dinotty_evaluated
+    if set -q __dinotty_is_sourced
         builtin printf '\e[A\e[2K%s\n' $__dinotty_shown
         # fish 3 cannot add to its history.
         if not string match --quiet '3.*' $version
@@ -115,30 +96,9 @@ function __dinotty_begin
     set -g __dinotty_undo
     functions --query __trap_handler_EXIT; or set -g __dinotty_lacks_trap
     # Before the mark, because a change of variable may run handlers that print.
-    if test -n "$__dinotty_cwd"
-        # If the shell's folder has been deleted, the nearest one above it must do.
-        set -g __dinotty_home $PWD
-        while not test -d $__dinotty_home
-            set __dinotty_home (string split --right --max 1 / -- $__dinotty_home)[1]
-            test -n "$__dinotty_home"; or set __dinotty_home /
-        end
-        builtin cd -- $__dinotty_cwd
-    end
-    for __dinotty_pair in $__dinotty_env
-        set -l __dinotty_parts (string split --max 1 = -- $__dinotty_pair)
-        __dinotty_remember $__dinotty_parts[1]
-        set -a __dinotty_undo $__dinotty_restore
-        set -gx $__dinotty_parts
-    end
-    set -q __dinotty_redirect[1]; and __dinotty_redirect_not_found
-    for __dinotty_name in $__dinotty_pagers
-        if set -qg $__dinotty_name
-            __dinotty_remember $__dinotty_name
-            set -a __dinotty_undo "set -qg $__dinotty_name; or $__dinotty_restore"
-        end
-        set -gx $__dinotty_name cat
-    end
-    set -g __dinotty_silenced $__dinotty_pagers
+    __dinotty_enter_scope
+    test -n "$__dinotty_stdout"; and __dinotty_redirect_not_found
+    test -n "$__dinotty_leaves"; or functions --query exit; or __dinotty_replace_exit
     # A loop of builtins that Ctrl-C ends has the status of the last one. While this handler exists
     # the signal ends nothing, so it is sent again.
     function __dinotty_note_interrupt --on-signal INT
@@ -146,60 +106,36 @@ function __dinotty_begin
         set -g __dinotty_was_interrupted
         command sh -c 'kill -INT $0' $fish_pid
     end
-    __dinotty_mark "C;run=$__dinotty_run"
+    __dinotty_mark "C;run=$__dinotty_run$__dinotty_private"
 end
 
-# Quicker than starting another fish.
-function __dinotty_editor_accepts
-    string match --quiet '*long*' -- $__dinotty_hints; and return 1
-    commandline --replace -- $__dinotty_text
-    commandline --is-valid
-end
-
-# eval reports a syntax error on fish's own standard error, and another fish on the command's.
-function __dinotty_check_syntax
-    set -l program (status fish-path)
-    builtin printf %s $__dinotty_checked | $program --no-config --no-execute
+# In a sourced file `exit` ends only that file. Elsewhere it is made to end the run, as Ctrl+C would.
+function __dinotty_replace_exit
+    set -a __dinotty_undo 'functions --erase exit'
+    function exit
+        set -l code $argv $status
+        set -lx LC_ALL C
+        status stack-trace | string match --quiet '*from sourcing file*'; and builtin exit $code[1]
+        set -g __dinotty_result $code[1]
+        functions --erase __dinotty_note_interrupt
+        /bin/sh -c 'kill -INT $0' $fish_pid
+    end
 end
 
 # fish reports an unknown command on its own standard error, whatever the command's is.
 function __dinotty_redirect_not_found
     functions --copy fish_command_not_found __dinotty_not_found 2>/dev/null; or return
     function fish_command_not_found
-        __dinotty_not_found $argv >$__dinotty_redirect[3] 2>&1
+        __dinotty_not_found $argv >$__dinotty_stderr 2>&1
     end
     set -a __dinotty_undo 'functions --erase fish_command_not_found' \
         'functions --copy __dinotty_not_found fish_command_not_found' 'functions --erase __dinotty_not_found'
 end
 
-# Puts in __dinotty_restore the code that gives a variable its present value and export flag.
-# A global hides a universal variable of the same name, so only a global needs putting back.
-function __dinotty_remember
-    if set -qg $argv[1]
-        set -l flag --unexport
-        set -qgx $argv[1]; and set flag --export
-        set -l words (string escape -- $argv[1] $$argv[1])
-        set -g __dinotty_restore "set -g $flag $words"
-    else
-        set -g __dinotty_restore "set -eg $argv[1]"
-    end
-end
-
-# News that a script would not give waits until the run in hand has been reported.
-functions --copy fish_job_summary __dinotty_job_summary
-function fish_job_summary --argument-names number is_foreground text state
-    set -l told_at_once STOPPED
-    test $is_foreground = 1; and set -a told_at_once SIG{ABRT,BUS,FPE,ILL,SEGV,SYS}
-    if set -q __dinotty_run; and not contains -- "$state" $told_at_once
-        set -ga __dinotty_undo "__dinotty_job_summary $(string escape -- $argv | string join ' ')"
-    else
-        __dinotty_job_summary $argv
-    end
-end
-
 function __dinotty_finish --argument-names code
     functions --erase __dinotty_note_interrupt
     set -q __dinotty_was_interrupted; and test $code -le 128; and set code 130
+    set -q __dinotty_result; and set code $__dinotty_result
     # An EXIT trap that the run has set ends with it.
     if set -q __dinotty_lacks_trap; and functions --query __trap_handler_EXIT
         __trap_handler_EXIT
@@ -208,30 +144,8 @@ function __dinotty_finish --argument-names code
     set -q __dinotty_home; or set -l __dinotty_home $PWD
     __dinotty_report $code $__dinotty_home ";run=$__dinotty_run"
     __dinotty_leave_scope
-    set -eg __dinotty_checked
-    set -eg __dinotty_lacks_trap
-    set -eg __dinotty_run __dinotty_text __dinotty_entry __dinotty_env __dinotty_was_interrupted
-end
-
-function __dinotty_leave_scope
-    # A pager that the run has chosen is for good.
-    for __dinotty_name in $__dinotty_silenced
-        test "$$__dinotty_name" = cat; and set -eg $__dinotty_name
+    for name in run text entry env lacks_trap result was_interrupted
+        set -eg __dinotty_$name
     end
-    for step in $__dinotty_undo
-        eval $step
-    end
-    set -qg __dinotty_home; and builtin cd -- $__dinotty_home
-    set -eg __dinotty_home __dinotty_undo __dinotty_silenced
-end
-
-# For the shell that takes this one's place, if a run has ended it. fish_postexec comes first.
-function __dinotty_save_final_state --on-event fish_exit
-    set -q __dinotty_run; and __dinotty_leave_scope
-    begin
-        builtin printf '%s\0' "$__dinotty_last_run" $PWD
-        for __dinotty_name in (set --export --names)
-            builtin printf '%s=%s\0' $__dinotty_name "$$__dinotty_name"
-        end
-    end >$__dinotty_folder/final
+    __dinotty_send_state
 end

@@ -1,36 +1,25 @@
-"""Starts zsh with the hooks of `hooks.zsh`."""
+"""Starts zsh with the hooks of this folder's scripts."""
 
-import re
 from collections.abc import Mapping
-from typing import ClassVar
 
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells.base import NoticeFinder
 from dinotty_platform.shells.bourne import BourneInjector
 from dinotty_platform.shells.job_notices import START, ZSH_END, JobTable, Notices
-from dinotty_platform.shells.keybound import BLANK, LOGIN_SHELLS
+from dinotty_platform.shells.keybound import LOGIN_SHELLS
 
-# An interactive zsh refuses this option.
-_NO_EXEC = r"(?m:^|[;&|]) *(?:set +-[a-z]*n\b|(?:set +-o|setopt) +(?i:no_?exec))"
+_SCRIPTS = ("unwind", "scope", "jobs", "state", "run", "editor", "prompt", "startup")
 
 
 class Zsh(BourneInjector):
     """zsh 5.3 and newer."""
 
-    hints: ClassVar = {
-        "blank": BLANK,
-        # In the shell itself a DEBUG trap would hear the commands that end the run.
-        "subshell": re.compile(rf"\btrap ['\"\w].* DEBUG\b|{_NO_EXEC}"),
-        "noexec": re.compile(_NO_EXEC),
-        # Otherwise it would count the lines of the whole session.
-        "linewise": re.compile("LINENO"),
-        "chatty": re.compile(r"\b(?:rm|pushd|popd|cd +-)"),
-    }
+    own_variables = "_|COLUMNS|LINES|PWD|SHLVL|TTY|ZSH_(ARGZERO|NAME|PATCHLEVEL|VERSION)|signals"
 
     def launch(self, env: Mapping[str, str]) -> Launch:
-        self.install("zsh/run.zsh", "zsh/subshell.zsh")
-        self.install_first(
-            "zsh/hooks.zsh", ".zshenv", env, zdotdir=[env["ZDOTDIR"]] if "ZDOTDIR" in env else []
+        scripts = (f"zsh/{name}.zsh" for name in _SCRIPTS)
+        self.install(
+            ".zshenv", *scripts, has_zdotdir="ZDOTDIR" in env, zdotdir=env.get("ZDOTDIR", "")
         )
         argv = [self.program, "-il" if LOGIN_SHELLS else "-i"]
         return Launch(argv, {**env, "ZDOTDIR": str(self.folder)})

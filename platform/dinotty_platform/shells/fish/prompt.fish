@@ -1,17 +1,16 @@
-# Read by fish after the user's configuration: marks prompts and commands.
-
-source $__dinotty_folder/run.fish
+# Marks fish's prompts and commands. fish reads our scripts after the user's configuration.
 
 function __dinotty_mark
     builtin printf '\e]133;%s;dinotty=%s\e\\\\' $argv[1] $__dinotty_secret
 end
 
 function __dinotty_report --argument-names code folder run
-    # Until the prompt is whole: Ctrl-C would leave it blank, and without its mark.
+    # Ctrl+C while the prompt is being made would leave it blank, and without its mark.
     function __dinotty_interrupted --on-signal INT
         commandline --function repaint
     end
-    __dinotty_mark "D;$code$run;cwd="(string escape --style=url -- $folder)
+    __dinotty_watch_jobs
+    __dinotty_mark "D;$code$run;jobs=/$__dinotty_jobs;cwd="(string escape --style=url -- $folder)
     set -g __dinotty_reported
 end
 
@@ -28,14 +27,20 @@ end
 function __dinotty_hook_preexec
     function __dinotty_preexec --on-event fish_preexec
         functions --erase __dinotty_interrupted
+        __dinotty_note_privacy
         if set -q __dinotty_run
             __dinotty_begin $argv
         else if test (string length -- $argv[1]) -le $__dinotty_max_typed
-            __dinotty_mark "C;cmd="(string escape --style=url -- $argv[1])
+            __dinotty_mark "C$__dinotty_private;cmd="(string escape --style=url -- $argv[1])
         else
-            __dinotty_mark C
+            __dinotty_mark "C$__dinotty_private"
         end
     end
+end
+
+function __dinotty_note_privacy
+    set -g __dinotty_private ''
+    test -n "$fish_private_mode"; and set __dinotty_private ';private=1'
 end
 
 function __dinotty_before_prompt --on-event fish_prompt
@@ -67,6 +72,8 @@ for __dinotty_handler in (functions --handlers-type generic |
         string replace --regex --filter '^fish_postexec\s+(?!__dinotty)' '')
     functions $__dinotty_handler | source
 end
+
+test -n "$__dinotty_inherited_pipe"; and __dinotty_receive_state 2>/dev/null
 
 test -n "$DINOTTY_NO_HISTORY"; and set -g fish_private_mode 1
 

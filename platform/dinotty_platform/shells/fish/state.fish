@@ -1,0 +1,30 @@
+# Sends the shell's state to the daemon, which gives it to the new shell if a run ends this one.
+# state_pipe.py describes the message.
+
+# Listing a function that fish loads on demand would load it, so those that it knew at first are left out.
+set -g __dinotty_first_functions (functions --all --names | string escape --style=regex | string join '|')
+
+function __dinotty_send_state
+    # Writing to a missing pipe would make a file.
+    test -p $__dinotty_state_pipe; or return 0
+    begin
+        builtin printf '\0#state\n'
+        for __dinotty_name in (set --global --names | string match --invert --regex "^($__dinotty_own_variables)\$")
+            set -qgx $__dinotty_name; and builtin echo -n 'set -gx'; or builtin echo -n 'set -gu'
+            builtin echo '' (string escape -- $__dinotty_name $$__dinotty_name)
+        end
+        set -l added (functions --all --names | string match --invert --regex "^(__dinotty_.*|exit|$__dinotty_first_functions)\$")
+        set -q added[1]; and functions --no-details -- $added
+        builtin printf 'builtin cd -- %s\n#end\0' (string escape -- $PWD)
+    end >$__dinotty_state_pipe
+end
+
+function __dinotty_receive_state
+    read --null --local code <$__dinotty_inherited_pipe; and eval $code
+end
+
+function __dinotty_on_exit --on-event fish_exit
+    set -q __dinotty_run; or return 0
+    __dinotty_leave_scope
+    __dinotty_send_state
+end
