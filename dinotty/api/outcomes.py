@@ -95,6 +95,7 @@ def name_context(call: Call, reply: Outcome | Progress | Typed) -> None:
 def report_context(call: Call, block: Block, reply: Outcome | Progress) -> None:
     name_context(call, reply)
     reply.shell_restarted = block.shell_restarted or UNSET
+    reply.job_notes = block.job_notes or UNSET
 
 
 async def marked_screen(pane: Pane) -> list[str]:

@@ -50,6 +50,10 @@ class Inspector(ABC):
     def hides_input(self) -> bool:
         """Whether the terminal is set as for a password: whole lines, with no echo."""
 
+    def is_raw(self) -> bool:
+        """Whether Ctrl+C or the processing of output is off. A line editor leaves both on."""
+        return False
+
     @abstractmethod
     def read_size(self, program: Program) -> int | None:
         """How many bytes the program is asking for, if it can be seen to be blocked in a read."""

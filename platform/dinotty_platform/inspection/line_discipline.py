@@ -12,6 +12,7 @@ import termios  # noqa: E402
 # Linux's request for a descriptor of the slave, which `termios` does not name.
 TIOCGPTPEER = 0x5441
 
+_OUTPUT_MODES = 1
 _LOCAL_MODES = 3
 
 
@@ -32,3 +33,11 @@ def input_kind(fd: int) -> InputKind:
     if not modes & termios.ICANON:
         return "keys"
     return "line" if modes & termios.ECHO else "secret"
+
+
+def is_raw(fd: int) -> bool:
+    try:
+        modes = termios.tcgetattr(fd)
+    except (termios.error, ValueError):
+        return False
+    return not (modes[_LOCAL_MODES] & termios.ISIG and modes[_OUTPUT_MODES] & termios.OPOST)

@@ -19,6 +19,7 @@ from dinotty_platform.inspection.line_discipline import (
     TIOCGPTPEER,
     foreground_group,
     input_kind,
+    is_raw,
 )
 from dinotty_platform.inspection.linux_waits import Wait, wait_of
 from dinotty_platform.inspection.scans import members
@@ -70,6 +71,9 @@ class LinuxInspector(Inspector):
                 if any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid)):
                     return True
         return False
+
+    def is_raw(self) -> bool:
+        return is_raw(self._master())
 
     def read_size(self, program: Program) -> int | None:
         try:

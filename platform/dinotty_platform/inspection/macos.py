@@ -23,7 +23,7 @@ from dinotty_platform.inspection import libproc
 from dinotty_platform.inspection.base import UNKNOWN, InputKind, Program, Reader, Unknown
 from dinotty_platform.inspection.evidence import LOCAL_RELAYS, Evidence, is_relay, never_reads
 from dinotty_platform.inspection.libproc import ProcessState
-from dinotty_platform.inspection.line_discipline import foreground_group, input_kind
+from dinotty_platform.inspection.line_discipline import foreground_group, input_kind, is_raw
 from dinotty_platform.inspection.process_table import ProcessTableInspector, describe
 from dinotty_platform.inspection.scans import members
 
@@ -69,6 +69,9 @@ class MacInspector(ProcessTableInspector):
     def is_working(self) -> bool:
         states = (libproc.state_of(program.pid) for program in self._foreground_job())
         return any(state and state.is_running for state in states)
+
+    def is_raw(self) -> bool:
+        return is_raw(self._master())
 
     def _look(self) -> Reader | Unknown | None:
         kind, job = input_kind(self._master()), self._foreground_job()
