@@ -116,6 +116,15 @@ class Incoming:
         return received.removesuffix(self._end) if received.endswith(self._end) else None
 
 
+def release_abandoned(folder: Path) -> None:
+    """Give an end of file to a shell that waits at a FIFO whose daemon has ended."""
+    if sys.platform != "win32":
+        for path in folder.glob("handover-*"):
+            with suppress(OSError):  # Nobody is waiting.
+                os.close(os.open(path, os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW))
+            path.unlink(missing_ok=True)
+
+
 def _start_thread(work: Callable[[], None]) -> threading.Thread:
     def run() -> None:
         with suppress(OSError):  # One end has been closed.
