@@ -39,7 +39,9 @@ class TypedRunner(Runner):
 
     def __init__(self, pane: Pane, prompt: Prompt, dialect: typed.Dialect) -> None:
         has_relay = dialect is not typed.Dialect.POWERSHELL
-        self.abilities = Abilities(scope=True, local=prompt.is_local, pipes=has_relay)
+        # A profile's shell may have other folders, or other rights to them, than the daemon.
+        is_local = prompt.is_local and pane.profile is None
+        self.abilities = Abilities(scope=True, local=is_local, pipes=has_relay)
         self.secret = secrets.token_hex(8)
         self.erased = prompt.draft
         self._pane = pane

@@ -53,7 +53,7 @@ class Fifos(Pipes):
         """They are made in `folder`, which is the shell's alone. `pty` is the shell's terminal."""
         super().__init__(deliver)
         self.paths = {"stdin": os.devnull}
-        self._outputs: list[_Output] = []
+        self._outputs: list[FifoReader] = []
         self._input: _Input | None = None
         self._cleanup = ExitStack()
         make_private_folder(folder)
@@ -62,7 +62,7 @@ class Fifos(Pipes):
         try:
             for stream in OUTPUTS:
                 self.paths[stream] = self._make(folder)
-                self._outputs.append(_Output(self.paths[stream], partial(deliver, stream)))
+                self._outputs.append(FifoReader(self.paths[stream], partial(deliver, stream)))
                 self._cleanup.callback(self._outputs[-1].close)
             if has_input:
                 self.paths["stdin"] = self._make(folder)
@@ -94,7 +94,9 @@ class Fifos(Pipes):
         self._cleanup.close()
 
 
-class _Output:
+class FifoReader:
+    """Delivers what is written to a FIFO, on the event loop. `close` first delivers the rest."""
+
     def __init__(self, path: str, deliver: Callable[[bytes], None]) -> None:
         # Our writing end keeps an end of file from coming early, and is how `close` wakes a read.
         self._reading_end, self._writing_end = _open_both_ends(path)
