@@ -28,7 +28,7 @@ def local_caller(services: Services, grants: Grants | None, pid: int) -> Princip
     if (found := _job_of(workspace, chain)) is None:
         return OWNER
     pane, job = found
-    actor = _starter(workspace, pane, job, pid)
+    actor = _starter(workspace, pane, job, chain[0])
     if actor.token_id is None:
         return OWNER
     # A token that has ended holds nothing, and the gate refuses it.
@@ -60,19 +60,19 @@ def _shell_pids(pane: Pane) -> list[int]:
     return [pane.pty.pid, pane.state.pid, *(prompt.pid for prompt in prompts if prompt)]
 
 
-def _starter(workspace: Workspace, pane: Pane, job: Ancestor, pid: int) -> Actor:
+def _starter(workspace: Workspace, pane: Pane, job: Ancestor, caller: Ancestor) -> Actor:
     """Whoever's command was running when the job began. In doubt between two, it is the token's."""
     began = job.started_at
-    if (running := pane.running) and (job.pid in _shell_pids(pane) or _is_part(pane, job, pid)):
+    if (running := pane.running) and _is_part_of(running, pane, job, caller):
         return running.actor
 
     def distance(block: Block) -> tuple[float, bool]:
-        end = block.started_at + block.duration_ms / 1000
+        # The command that is a nested shell lasts through all those that are run in it.
+        end = block.started_at + (0 if pane.has_taken_over(block) else block.duration_ms / 1000)
         seconds = max(0, block.started_at - began - RESOLUTION, began - end)
         return seconds, block.actor.token_id is None
 
-    # The command that is a nested shell lasts through all those that are run in it.
-    blocks = [each for each in pane.history.blocks.values() if not pane.has_taken_over(each)]
+    blocks = pane.history.blocks.values()
     if (nearest := min(blocks, key=distance, default=None)) and distance(nearest)[0] < _DELAY:
         return nearest.actor
     # It began at a prompt, so an earlier job or a hook of the shell started it.
@@ -81,8 +81,12 @@ def _starter(workspace: Workspace, pane: Pane, job: Ancestor, pid: int) -> Actor
     return earlier[-1] if earlier else Actor(owner.name, owner.id) if owner else PERSON
 
 
-def _is_part(pane: Pane, job: Ancestor, pid: int) -> bool:
-    """Whether the caller is in the foreground, and not because an older job was brought there."""
-    foreground, running = pane.tty.inspector.foreground(), pane.running
-    is_new = running is not None and job.started_at > running.started_at - _DELAY
-    return is_new and foreground is not None and is_in_group(pid, foreground.pid)
+def _is_part_of(running: Block, pane: Pane, job: Ancestor, caller: Ancestor) -> bool:
+    if job.pid in _shell_pids(pane):
+        return True
+    # An older job may have been brought to the foreground.
+    foreground, is_new = (
+        pane.tty.inspector.foreground(),
+        job.started_at > running.started_at - _DELAY,
+    )
+    return is_new and foreground is not None and is_in_group(caller.pid, foreground.pid)

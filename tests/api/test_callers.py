@@ -91,6 +91,14 @@ def test_the_persons_job_stays_the_owners_while_an_agent_works(module_daemon, ag
     assert what_the_job_got(tmp_path).strip() == module_daemon.token
 
 
+def test_in_the_persons_nested_shell_each_keeps_their_own_rights(module_daemon, agent):
+    module_daemon.until_at_prompt(agent.pane)
+    module_daemon.type(agent.pane, "sh\r")
+    assert module_daemon.token in module_daemon.run(agent.pane, "dinotty token show")["stdout"]
+    assert REFUSED in agent.run("dinotty token show")
+    assert module_daemon.token in module_daemon.run(agent.pane, "dinotty token show")["stdout"]
+
+
 def test_a_program_that_a_token_opens_a_pane_with_is_the_tokens(module_daemon, agent, tmp_path):
     body = {"argv": ["sh", "-c", JOB], "cwd": str(tmp_path)}
     module_daemon.ok("POST", "/api/tabs", body, token=agent.token)
