@@ -126,7 +126,9 @@ def find_prompt(
         return None
     judge = _Judge(prompt, sight, dialogue, shells[-1] if shells else None)
     is_drawn = sight.is_drawn if patient else sight.is_echoed
-    is_settled = sight.is_conclusive or (is_drawn and (sight.has_new_line or dialogue.ended_run))
+    # Until the echo of its Enter, the line that a command was typed on may pass for a prompt.
+    is_past_command = sight.has_new_line or not (dialogue.command or dialogue.was_typed)
+    is_settled = sight.is_conclusive or (is_drawn and is_past_command)
     if not (is_settled or (dialogue.ended_run and judge.is_known())):
         return None
     is_shell_back = bool(shells) and not shells[-1].repl and judge.is_known()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import other_signals
 from tests.harness.systems import posix_only
-from tests.harness.waiters import LOOK_ALIKES, WAITERS, python
+from tests.harness.waiters import LOOK_ALIKES, PYTHON, WAITERS, python
 
 pytestmark = posix_only
 
@@ -71,3 +71,9 @@ def test_a_nested_shell_takes_runs_but_its_read_does_not(mac, pane):
     assert mac.run(pane, "PS1='$ ' sh")["method"] == "prompt_detection"
     assert mac.run(pane, "(exit 4)")["exit_code"] == 4
     assert mac.run(pane, "read x", return_on_input=True)["method"] == "waiting_input"
+
+
+def test_a_repl_takes_runs_but_its_question_does_not(mac, pane):
+    assert mac.run(pane, f"{PYTHON} -q")["context"]["kind"] == "repl"
+    assert mac.run(pane, "for word in 'a\tb', '':\n\tprint(len(word))")["stdout"] == "3\n0\n"
+    assert mac.run(pane, "input('Age ? ')", return_on_input=True)["method"] == "waiting_input"
