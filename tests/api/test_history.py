@@ -92,6 +92,20 @@ def test_what_is_private_never_reaches_the_disk(daemon):
     assert {path.stat().st_mode & 0o077 for path in daemon.home.glob("history.db*")} == {0}
 
 
+@pytest.mark.parametrize(
+    ("shell", "setup"),
+    [("bash", "HISTCONTROL=ignoreboth"), ("zsh", "setopt histignorespace"), ("fish", "true")],
+)
+def test_a_run_that_the_shell_keeps_out_of_its_history_is_not_recorded(daemon, shell, setup):
+    pane = daemon.open_pane(shell)
+    for command in (setup, " echo hidden", "echo twice", "echo twice"):
+        daemon.run(pane, command)
+    for _ in range(2):
+        daemon.until_at_prompt(pane)
+        daemon.call("pane.type", {"pane": pane, "text": "echo typed\r", "wait": True})
+    assert commands(daemon) == [setup, *["echo twice"] * 2, *["echo typed"] * 2]
+
+
 def test_a_token_sees_what_its_scopes_allow_and_can_remove_nothing(make_daemon):
     daemon = make_daemon()
     own = {f"terminal:{each}": ["own"] for each in ("read", "write", "create")}
@@ -187,11 +201,11 @@ def test_the_record_outlasts_a_crash_a_stop_and_a_power_cut(make_daemon):
 def test_output_that_a_crash_took_is_marked_and_a_run_key_still_counts(make_daemon):
     daemon = make_daemon()
     pane = daemon.open_pane("bash")
-    for number in range(80):
-        last = daemon.run(pane, "echo $((n += 1))", run_key=f"k{number}")["block_id"]
+    runs = (daemon.run(pane, "echo $((n += 1))", run_key=f"k{number}") for number in range(80))
+    *_, earlier, last = (each["block_id"] for each in runs)
     daemon.crash()
     daemon.start()
-    text = daemon.call("block.read", {"block": last})
+    text = daemon.call("block.read", {"block": earlier})
     assert (text["missing"], "crashed" in text["note"]) == ("lost", True)
 
     def again(key, **fields):
@@ -210,6 +224,18 @@ def test_output_that_a_crash_took_is_marked_and_a_run_key_still_counts(make_daem
     daemon.start()
     assert again("k0", resumed=True).status == 404
     assert daemon.run(pane, "echo $n")["stdout"] == "81\n"
+
+
+def test_a_crash_during_a_slow_prompt_stores_no_output_twice(make_daemon):
+    daemon = make_daemon()
+    store_output(daemon)
+    pane = daemon.open_pane("bash")
+    daemon.run(pane, "PS1='$(while [ -e slow ]; do sleep 0.01; done)> '")
+    block = daemon.run(pane, "touch slow; echo one; sleep 0.1; echo two")["block_id"]
+    daemon.call("history.list")
+    daemon.crash()
+    text = daemon.start().call("block.read", {"block": block})
+    assert (text["output"], text["next"], text["missing"]) == ("one\ntwo\n", None, None)
 
 
 def test_calls_with_one_run_key_share_one_run(daemon):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness.cli import Cli
 from tests.harness.programs import need
 from tests.harness.systems import linux_only
 
@@ -87,3 +88,8 @@ def test_runs_and_a_restart_work_on_a_full_disk_and_history_catches_up(cramped):
     page = daemon.call("history.list")
     assert [each["command"] for each in page["blocks"]] == ["echo $kept", "kept=yes"]
     assert page["notices"] == []
+
+
+def test_the_restart_verb_works_on_a_full_disk_with_no_pane(cramped):
+    fill(cramped.home / "filler")
+    assert "has taken over" in Cli(cramped).ok("restart", "--daemon", cramped.address)

@@ -97,8 +97,8 @@ def test_shells_blocks_tokens_and_files_come_through(make_daemon, old_site, how)
     # The shell has the old hooks. It still marks what is typed, and a run is told what to do.
     typed = daemon.call("pane.type", {"pane": idle, "text": "echo $kept\r", "wait": True})
     assert typed["stdout"] == "yes\n"
-    reply = daemon.request("POST", f"/api/sessions/{idle}/run", {"command": "echo $kept"}).body
-    assert reply.get("stdout") == "yes\n" or "needs a new shell" in reply["error"]
+    refused = daemon.request("POST", f"/api/sessions/{idle}/run", {"command": "true"})
+    assert (refused.status, "needs a new shell" in refused.body["error"]) == (409, True)
     assert daemon.run(daemon.open_pane("bash"), "echo hi")["stdout"] == "hi\n"
     if how == "restart":  # From here on, only the files remember anything.
         daemon.restart()

@@ -29,11 +29,14 @@ class OutputCopy:
         # Of the first part that may yet change.
         self._start = START
         self._line_offset = 0
+        self._is_complete = False
         # A hash of the part that was not full when it was last given.
         self._tail: int | None = None
 
     def resume(self, last: LastPart | None) -> None:
         self.needs_resuming = False
+        # After a crash, a command that had just ended may be seen to end a second time.
+        self._is_complete = bool(last and last.is_complete)
         if last and last.crashes == self.block.crashes:
             self._line_offset = last.line_offset
             self._start = Position(last.start.line - last.line_offset, last.start.column)
@@ -60,7 +63,7 @@ class OutputCopy:
         settled, end = output.transcript.settled(), output.end()
         with_tail, self.tail_is_due = has_ended or self.tail_is_due, False
         position = self._start
-        while True:
+        while not self._is_complete:
             piece = output.read_lines(position, PART_SIZE)
             is_tail = piece.end >= end or piece.end <= position
             if not is_tail and piece.end <= settled:

@@ -23,12 +23,14 @@ class LastPart(NamedTuple):
     crashes: int
     line_offset: int
     total_lines: int
+    is_complete: bool
 
 
 def last_part(db: Connection, block_id: str) -> LastPart | None:
     rows = db.execute(
-        "SELECT line, col, p.crashes, line_offset, output_lines FROM commands JOIN output_parts "
-        "AS p ON p.command = number WHERE id = ? ORDER BY line DESC, col DESC LIMIT 1",
+        "SELECT line, col, p.crashes, line_offset, output_lines, output_is_complete "
+        "FROM commands JOIN output_parts AS p ON p.command = number WHERE id = ? "
+        "ORDER BY line DESC, col DESC LIMIT 1",
         (block_id,),
     )
     return next((LastPart(Position(*row[:2]), *row[2:]) for row in rows.fetchall()), None)
