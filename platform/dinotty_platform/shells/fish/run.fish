@@ -106,6 +106,7 @@ function __dinotty_begin
         set -g __dinotty_was_interrupted
         command sh -c 'kill -INT $0' $fish_pid
     end
+    string match --quiet -- ' *' "$__dinotty_entry"; and set __dinotty_private ';private=1'
     __dinotty_mark "C;run=$__dinotty_run$__dinotty_private"
 end
 
