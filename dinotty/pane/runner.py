@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
-from dinotty.attributes import plain_attributes, set_plain_attributes
 from dinotty.history.blocks import Block
 from dinotty.pane.saved_pane import RunnerKind
 from dinotty.terminal import Mark, Transcript
@@ -46,12 +45,9 @@ class Runner(ABC):
         """Whether its run's input travels over the terminal, where other keys would spoil it."""
         return False
 
+    @abstractmethod
     def save(self) -> dict[str, Any]:
-        """What it knows, as plain data for the next daemon."""
-        return plain_attributes(self)
-
-    def load(self, saved: dict[str, Any]) -> None:
-        set_plain_attributes(self, saved)
+        """What the next daemon must know: the fields of a struct that the runner declares."""
 
     def on_adopted(self, block: Block) -> None:  # noqa: B027
         """This command was in progress when the daemon before this one ended."""
@@ -92,6 +88,10 @@ class OwnRunner(Runner):
     """The runner of a pane's own shell, which has Dinotty's hooks."""
 
     kind = "own"
+
+    @abstractmethod
+    def load(self, saved: dict[str, Any]) -> None:
+        """Go on from what an earlier daemon's `save` gave."""
 
     @abstractmethod
     def restore_line(self) -> None:
