@@ -17,7 +17,7 @@ __dinotty_source='\builtin . "$__dinotty_folder/evaluate" && for _ in; do :; don
 
 # A sourced file does not inherit the DEBUG trap, which is therefore taken off and set again in there.
 __dinotty_trigger='{ { __dinotty_begin &&
-{ [[ ! $__dinotty_debug_action ]] || \builtin trap - "${__dinotty_signal-DEBUG}"; }; } >/dev/null 2>&1 &&
+{ [[ ! ${__dinotty_debug_trap-} ]] || \builtin trap - "${__dinotty_signal-DEBUG}"; }; } >/dev/null 2>&1 &&
 '$__dinotty_source'
 { __dinotty_end_text; } >/dev/null 2>&1 || __dinotty_end_script
 { __dinotty_finish && for _ in; do :; done; } >/dev/null 2>&1; }'
@@ -109,7 +109,7 @@ __dinotty_join_lines() {
   if (($? == 0)); then
     __dinotty_lines=
     __dinotty_text="{ $__dinotty_text"$'\n\n}'
-  elif ! (builtin shopt -s extglob; __dinotty_parses; builtin :); then
+  elif [[ $__dinotty_text == *[\$\<\>=]\(* ]] && ! (builtin shopt -s extglob; __dinotty_parses; builtin :); then
     __dinotty_text='(__dinotty_parses)' # only prints the error
   else
     __dinotty_lines=

@@ -52,7 +52,7 @@ __dinotty_precmd() {{
 
 # They come by a file, which is emptied at once, because a subshell lists no traps.
 __dinotty_read_traps() {
-  builtin setopt localoptions noksharrays
+  builtin emulate -L zsh
   builtin trap >|"$__dinotty_folder/traps" || builtin return 0
   local index
   local -a words=("${(@z)"$(<"$__dinotty_folder/traps")"}")
