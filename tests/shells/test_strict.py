@@ -46,12 +46,16 @@ SCRIPTS = {
 @bourne
 def test_scripts(open_shell, name):
     shell = open_shell(name)
-    shell.output("kept=1")
+    pid = shell.output("echo $$")
     for script, result in SCRIPTS.items():
         # In bash 3.2 errexit has other rules: a failing subshell, for one, does not set it off.
         expected = shell.run_as_script(script) if shell.program == BASH_3 else result
         assert shell.run(script) == expected, script
-        assert shell.output("trap - ERR; false; echo alive $kept") == "alive 1\n", script
+        now = shell.output("trap - ERR; false; echo $$")
+        # It also calls no ERR trap for a subshell, and so gets a new shell there.
+        assert now == pid or (shell.program == BASH_3 and "(" in script.replace("()", "")), script
+        pid = now
+    assert shell.enter("(echo typed)") == ("(echo typed)", 0, "typed\n")
 
 
 @bourne
@@ -224,7 +228,7 @@ ZSH_SCRIPTS = [
 def test_everyday_scripts_agree_with_the_shell_s_own_result(open_shell, name, scripts):
     def unnamed(result):
         code = result[0] if result[0] >= 0 else 128 - result[0]
-        return code, re.sub(r"(?m)^(\./script|bash[-.\d]*|zsh|/dev/fd/8):.*\n", "", result[1])
+        return code, re.sub(r"(?m)^(\./script|bash[-.\d]*|zsh|/[a-z/]*/fd/\d+):.*\n", "", result[1])
 
     shell = open_shell(name)
     shell.output("kept=1")

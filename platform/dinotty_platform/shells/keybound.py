@@ -152,7 +152,7 @@ class KeyboundInjector(Injector):
             self._env_pipe = None
 
     def final_state(self) -> ShellState | None:
-        state = self._state_pipe.latest()
+        state = self._state_pipe.last_message()
         return None if state is None else ShellState(code=self.restoring_code(state))
 
     def resume(self) -> bytes:

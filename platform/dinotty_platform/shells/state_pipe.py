@@ -5,9 +5,7 @@ every run, and the daemon keeps the latest in memory. A message is code in the s
 between `NUL #state` and `#end NUL`.
 """
 
-import asyncio
 import os
-import stat
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,13 +13,13 @@ from pathlib import Path
 
 _START = b"#state\n"
 _END = b"#end"
-_READ_SIZE = 64 * 1024
 # A longer message is dropped. This bounds what a sandboxed shell can make the daemon hold.
 _MAX_STATE = 16 * 1024 * 1024
 
 if sys.platform == "win32":
     from dinotty_platform.win32.named_pipe import PipeInstance, PipeServer
 
+    _READ_SIZE = 64 * 1024
     # A server remembers each opening, and so is replaced after this many.
     _MAX_OPENINGS = 64
 
@@ -41,9 +39,6 @@ if sys.platform == "win32":
             self._server = PipeServer(self._read, _READ_SIZE)
             self.path = self._server.path
 
-        def drain(self) -> None:
-            """The threads read all the time."""
-
         def close(self) -> None:
             if self._server:
                 self._server.close()
@@ -54,39 +49,29 @@ if sys.platform == "win32":
                 self._take(data)
 
 else:
+    from dinotty_platform.pipes.posix import FifoReader
 
     class _Reader:
-        """A FIFO. The daemon opens it for writing too, so that it never sees an end of file."""
+        """A FIFO in the pane's folder."""
 
         def __init__(self, folder: Path, take: Callable[[bytes], None]) -> None:
             self.path = str(folder / "state")
             self._take = take
-            self._descriptor: int | None = None
+            self._reader: FifoReader | None = None
 
         def is_open(self) -> bool:
-            return self._descriptor is not None and os.access(self.path, os.F_OK)
+            return self._reader is not None and os.access(self.path, os.F_OK)
 
         def open(self) -> None:
             self.close()
             with suppress(FileExistsError):  # The shell of an earlier daemon may be writing to it.
                 os.mkfifo(self.path, 0o600)
-            descriptor = os.open(self.path, os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW)
-            if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
-                os.close(descriptor)
-                return
-            self._descriptor, self._loop = descriptor, asyncio.get_running_loop()
-            self._loop.add_reader(descriptor, self.drain)
-
-        def drain(self) -> None:
-            if self._descriptor is not None:
-                with suppress(BlockingIOError):
-                    self._take(os.read(self._descriptor, _READ_SIZE))
+            self._reader = FifoReader(self.path, self._take)
 
         def close(self) -> None:
-            if self._descriptor is not None:
-                self._loop.remove_reader(self._descriptor)
-                os.close(self._descriptor)
-                self._descriptor = None
+            if self._reader:
+                self._reader.close()
+                self._reader = None
 
 
 class StatePipe(_Reader):
@@ -95,9 +80,9 @@ class StatePipe(_Reader):
         self._message = bytearray()
         self._latest: bytearray | None = None
 
-    def latest(self) -> bytes | None:
-        """The code of the last whole message."""
-        self.drain()
+    def last_message(self) -> bytes | None:
+        """Stop reading, and return the code of the last whole message."""
+        self.close()
         return None if self._latest is None else bytes(self._latest[len(_START) : -len(_END)])
 
     def _receive(self, data: bytes) -> None:

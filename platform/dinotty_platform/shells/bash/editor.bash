@@ -63,6 +63,8 @@ __dinotty_hook_editor() {
     # Only with functrace does the trap see a command that is all in parentheses.
     [[ $__dinotty_at_prompt ]] || __dinotty_at_prompt=yes __dinotty_functrace=${-//[^T]}
     builtin set -T
+    # bash 3.2 leaves in FUNCNAME what a run was in when it was cut short. Two entries are current.
+    __dinotty_stale_frames=$((${#FUNCNAME[@]} - 2))
     __dinotty_traps_changed=yes
   fi
 }
@@ -101,9 +103,9 @@ __dinotty_before_command() {
   [[ $__dinotty_at_prompt && ! ${COMP_LINE-} && ! ${READLINE_POINT-} ]] || builtin return "$status"
   # A subshell that does not write to the terminal is taken to be part of the prompt.
   [[ $BASH_SUBSHELL -eq 0 || -t 9 ]] || builtin return "$status"
-  # After Ctrl-C in a run, bash 3.2 leaves `source` in FUNCNAME.
-  builtin local caller="${FUNCNAME[1]-}"
-  case ${caller#source}:$BASH_COMMAND in
+  builtin local caller=
+  ((${#FUNCNAME[@]} == __dinotty_stale_frames + 1)) || caller=${FUNCNAME[1]-}
+  case $caller:$BASH_COMMAND in
     :_dy | :__dinotty_begin* | :__dinotty_before_prompt*) ;;
     *__dinotty_* | *__bp_*) builtin return "$status" ;;
     *) __dinotty_open=; __dinotty_mark_typed >/dev/tty ;;

@@ -17,7 +17,7 @@ __dinotty_source='\builtin . "$__dinotty_folder/evaluate" && for _ in; do :; don
 
 # A sourced file does not inherit the DEBUG trap, which is therefore taken off and set again in there.
 __dinotty_trigger='{ { __dinotty_begin &&
-{ [[ ! ${__dinotty_debug_trap-} ]] || \builtin trap - "${__dinotty_signal-DEBUG}"; }; } >/dev/null 2>&1 &&
+{ [[ ! $__dinotty_debug_action ]] || \builtin trap - "${__dinotty_signal-DEBUG}"; }; } >/dev/null 2>&1 &&
 '$__dinotty_source'
 { __dinotty_end_text; } >/dev/null 2>&1 || __dinotty_end_script
 { __dinotty_finish && for _ in; do :; done; } >/dev/null 2>&1; }'
@@ -101,11 +101,11 @@ __dinotty_prepare_text() {
 # So the lines are made one command, if they parse as one.
 #
 # At a syntax error within `$(` or `=(`, bash runs the following lines, even in a trial, and one within
-# `[[` upsets its parser. So text with brackets is tried in a subshell. The first kind of error ends
-# that subshell, and then none of the text runs.
+# `[[` upsets its parser. In bash 3.2 others do too. So such text is tried in a subshell. The first kind
+# of error ends that subshell, and then none of the text runs.
 __dinotty_join_lines() {
   __dinotty_lines=$__dinotty_text
-  if [[ $__dinotty_text == *[\(\[]* ]]; then (__dinotty_parses); else __dinotty_parses; fi
+  if [[ $__dinotty_version == 302 || $__dinotty_text == *[\(\[]* ]]; then (__dinotty_parses); else __dinotty_parses; fi
   if (($? == 0)); then
     __dinotty_lines=
     __dinotty_text="{ $__dinotty_text"$'\n\n}'

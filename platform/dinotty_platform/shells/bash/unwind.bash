@@ -37,7 +37,8 @@ __dinotty_release_options() {
 }
 
 __dinotty_arm() {
-  __dinotty_armed_pid=$$ __dinotty_result='' __dinotty_exit_action='' __dinotty_error_scope=''
+  __dinotty_armed_pid=$$ __dinotty_result='' __dinotty_exit_action=''
+  [[ ! $__dinotty_error_action ]] || { __dinotty_note_callers; __dinotty_error_scope=$__dinotty_callers; }
   __dinotty_flags_before=$-$__dinotty_held __dinotty_held_before=$__dinotty_held
   __dinotty_options_before=$SHELLOPTS __dinotty_error_action_before=$__dinotty_error_action
   builtin set -E # Otherwise the ERR trap would miss a failure inside a function.

@@ -35,9 +35,11 @@ __dinotty_prepare() {
 
 __dinotty_define_trigger() {
   local body=$__dinotty_text
+  __dinotty_unparsed=
+  __dinotty_parses "$body" || __dinotty_unparsed=yes
   if [[ $body != *$'\n'?* ]]; then
-    __dinotty_parses "$body" || body='\builtin eval -- "$__dinotty_text"'
-  elif [[ -z $__dinotty_joinable ]] || ! __dinotty_parses "$body"; then
+    [[ -z $__dinotty_unparsed ]] || body='\builtin eval -- "$__dinotty_text"'
+  elif [[ -z $__dinotty_joinable || -n $__dinotty_unparsed ]]; then
     # Only source parses line by line: a line can use another's alias, or run ahead of a syntax error.
     body='\builtin source <(\builtin print -r -- "$__dinotty_text")'
   fi
@@ -123,6 +125,8 @@ __dinotty_end_run() {
     __dinotty_run_fields+=';aborted=1' __dinotty_result=$__dinotty_status
     __dinotty_run_exit_action >>${__dinotty_stdout:-/dev/tty} 2>>${__dinotty_stderr:-/dev/tty}
   fi
+  # A syntax error ends `source` with 126, and a script with 1.
+  [[ $__dinotty_unparsed$__dinotty_result != yes126 ]] || __dinotty_result=1
   __dinotty_status=$__dinotty_result __dinotty_carried=$__dinotty_result
   [[ -z $__dinotty_armed ]] || __dinotty_disarm
   __dinotty_leave_scope
