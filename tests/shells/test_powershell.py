@@ -171,11 +171,15 @@ def test_a_typed_exit_still_leaves_the_shell_with_its_own_code(shell):
     assert shell.call("pane.wait", exit=True)["exitCode"] == 3
 
 
-def test_a_new_shell_has_the_environment_from_before_the_run_that_ended_the_old_one(shell):
-    shell.output("$env:KEPT = 'é=1'")
+def test_a_new_shell_has_the_state_from_before_the_run_that_ended_the_old_one(shell):
+    shell.output(
+        "$env:KEPT = 'é=1'; $env:LANG = $null; $empty = ''; $half = 0.5; $no = $false; "
+        "function Add-One($n) { $n + $half }; Set-Alias inc Add-One"
+    )
     reply = shell.reply("[Environment]::Exit(5)", env={"GIVEN": "x"})
     assert (reply["exit_code"], reply["shell_restarted"]) == (5, True)
-    assert shell.output("$env:KEPT; Test-Path env:GIVEN") == "é=1\nFalse\n"
+    shown = shell.output("$env:KEPT; Test-Path env:GIVEN, env:LANG; inc 2; -not $no; $Error.Count")
+    assert shown == "é=1\nFalse\nFalse\n2.5\nTrue\n0\n"
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,14 @@ A thread moves the bytes. The reader knows where the message ends, and waits for
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 # Bytes that are read at a time.
 _PIECE = 64 * 1024
+# A longer message from a shell is dropped.
+_MAX_MESSAGE = 16 * 1024 * 1024
 # Seconds for the thread to read what a shell wrote just before it ended.
 _LAST_READ = 0.1
 
@@ -33,11 +35,11 @@ if sys.platform == "win32":
                 with suppress(OSError):
                     opening.write(data)
 
-        def receive(self, message: bytearray, end: bytes) -> None:
-            while not message and (opening := self._opened.get()):
-                with suppress(OSError):
-                    while not message.endswith(end):
-                        message += opening.read(_PIECE)
+        def pieces(self) -> Iterator[bytes]:
+            while opening := self._opened.get():
+                with suppress(OSError):  # The shell has closed this opening.
+                    while True:
+                        yield opening.read(_PIECE)
 
         def close(self) -> None:
             self._opened.put(None)
@@ -66,10 +68,10 @@ else:
             with open(self._copy(1), "wb") as pipe:
                 pipe.write(data)
 
-        def receive(self, message: bytearray, end: bytes) -> None:
+        def pieces(self) -> Iterator[bytes]:
             with open(self._copy(0), "rb", buffering=0) as pipe:
-                while not message.endswith(end) and (piece := pipe.read(_PIECE)):
-                    message += piece
+                while piece := pipe.read(_PIECE):
+                    yield piece
 
         def close(self) -> None:
             with self._lock:
@@ -104,7 +106,10 @@ class Incoming:
         self._received, self._end = bytearray(), end
 
         def receive() -> None:
-            pipe.receive(self._received, end)
+            for piece in pipe.pieces():
+                self._received += piece
+                if self._received.endswith(end) or len(self._received) > _MAX_MESSAGE:
+                    break
             pipe.close()
 
         self._thread = _start_thread(receive)

@@ -32,7 +32,7 @@ else:
     _RUN_KEY = _Key("([char] 0xF8D0)", "\uf8d0")
     _RESUME_KEY = _Key("([char] 0xF8D1)", "\uf8d1")
 
-_MODULE_PARTS = ("module", "status", "output", "run", "hooks")
+_MODULE_PARTS = ("module", "status", "output", "state", "run", "hooks")
 _CONSTRAINED = (
     "A policy keeps PowerShell in constrained language mode, where Dinotty cannot load its hooks. "
     "Run commands in a cmd pane."
@@ -61,9 +61,10 @@ class PowerShell(Injector):
         self._plain_flag = folder / "plain"
         self._set_aside = folder / "aside"
         self._editor_holds_text = False
-        # The latest run's `env`, and the variables that the shell had before that run.
+        # The latest run's `env`, and the state that the shell had before that run.
         self._env: Outgoing | None = None
         self._state: Incoming | None = None
+        self._inherited_state: Outgoing | None = None
 
     def launch(self, env: Mapping[str, str]) -> Launch:
         hooks = self.folder / "hooks.ps1"
@@ -75,6 +76,9 @@ class PowerShell(Injector):
         arguments = (
             f"{_quote(self.folder)}, {_RUN_KEY.name}, {_RESUME_KEY.name}, {_quote(_PLAIN_TRIGGER)}"
         )
+        if code := self.inherited and self.inherited.code:
+            self._inherited_state = Outgoing(self.folder, code)
+            arguments += f", {_quote(self._inherited_state.path)}, {len(code)}"
         command = (
             "if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage')"
             f" {{ Write-Warning {_quote(_CONSTRAINED)} }}"
@@ -87,7 +91,7 @@ class PowerShell(Injector):
         text = staging.source_text(run.command)
         env = "\0".join(chain(*run.env.items())).encode(errors="replace")
         self.close()
-        self._state = Incoming(self.folder, end=b"\0\0")
+        self._state = Incoming(self.folder, end=f"\0{self.secret}".encode())
         self._env = Outgoing(self.folder, env) if env else None
         fields = [
             str(run.number),
@@ -122,12 +126,9 @@ class PowerShell(Injector):
         self._run.remove()
 
     def final_state(self) -> ShellState | None:
-        listing = self._state.message() if self._state else None
+        state = self._state.message() if self._state else None
         self.close()
-        if listing is None:
-            return None
-        entries = (entry.partition("=") for entry in listing.decode().split("\0"))
-        return ShellState(None, {name: value for name, _, value in entries if name})
+        return ShellState(code=state) if state else None
 
     def resume(self) -> bytes:
         self.close()
@@ -148,10 +149,10 @@ class PowerShell(Injector):
         self._editor_holds_text = msgspec.convert(saved, _Saved).editor_holds_text
 
     def close(self) -> None:
-        for pipe in (self._env, self._state):
+        for pipe in (self._env, self._state, self._inherited_state):
             if pipe:
                 pipe.close()
-        self._env = self._state = None
+        self._env = self._state = self._inherited_state = None
 
 
 def module_source() -> str:

@@ -108,6 +108,8 @@ function global:__DinottyReadLine {
     $line
 }
 
+Restore-State (Receive-Texts $InheritedPipe $InheritedSize)
+
 # An alias outranks a function, so these outlast any redefinition of the two. Being private, they
 # are hidden from scripts, modules and nested prompts, and from PSReadLine when it redraws.
 Set-Alias prompt __DinottyPrompt -Scope Global -Option Private

@@ -5,7 +5,11 @@
 using namespace System.Linq.Expressions
 using namespace System.Management.Automation
 
-param([string] $Folder, [string] $RunKey, [string] $ResumeKey, [string] $PlainTrigger)
+param(
+    [string] $Folder, [string] $RunKey, [string] $ResumeKey, [string] $PlainTrigger,
+    # The state of the shell whose place this one takes, if there was one.
+    [string] $InheritedPipe, [int] $InheritedSize
+)
 
 Set-StrictMode -Off
 $ErrorActionPreference = 'Continue'

@@ -1,44 +1,10 @@
 # Takes a staged run from the daemon, applies its folder and variables, and takes them back.
 #
-# The run's text is in a file. Variables must never be on disk, so they pass through pipes.
+# The run's text is in a file. Variables must never be on disk, so they come through a pipe.
 
 $RunFile = [IO.Path]::Combine($Folder, 'run')
 $LastRunNumber = ''
-# Milliseconds to wait on a pipe, whose daemon may have ended.
-$PipeTimeout = 10000
 $ProgressWatch = [AssignmentWatch]::new()
-
-function Open-Handover([string] $Path) {
-    # Opening a FIFO for reading and writing never waits.
-    if (-not $OnWindows) { return [IO.FileStream]::new($Path, 'Open', 'ReadWrite', 'ReadWrite', 1) }
-    $pipe = [IO.Pipes.NamedPipeClientStream]::new('.', $Path.Split('\')[-1], 'InOut', 'Asynchronous')
-    $pipe.Connect($PipeTimeout)
-    $pipe
-}
-
-# Names and values by turns.
-function Receive-Variables([string] $Path, [int] $Size) {
-    if (-not $Path) { return }
-    $bytes, $count = [byte[]]::new($Size), 0
-    $pipe = Open-Handover $Path
-    try {
-        while ($count -lt $Size) {
-            $read = $pipe.ReadAsync($bytes, $count, $Size - $count)
-            if (-not $read.Wait($PipeTimeout) -or -not $read.Result) { throw 'The variables of the run did not arrive.' }
-            $count += $read.Result
-        }
-    } finally { $pipe.Dispose() }
-    [Text.Encoding]::UTF8.GetString($bytes).Split([char] 0)
-}
-
-# For the shell that takes this one's place, if the run ends it.
-function Send-Environment([string] $Path) {
-    $variables = [Environment]::GetEnvironmentVariables()
-    $entries = foreach ($name in $variables.get_Keys()) { "$name=$($variables[$name])" }
-    $bytes = [Text.Encoding]::UTF8.GetBytes(($entries -join [char] 0) + [char] 0 + [char] 0)
-    $pipe = Open-Handover $Path
-    try { $null = $pipe.WriteAsync($bytes, 0, $bytes.Length).Wait($PipeTimeout) } finally { $pipe.Dispose() }
-}
 
 function Set-RunVariables([string[]] $NamesAndValues) {
     for ($i = 0; $i -lt $NamesAndValues.Count; $i += 2) {
@@ -117,9 +83,10 @@ function Start-StagedRun([int] $Column) {
     $Running.Number = $number
     $Running.OldValues = [Collections.Generic.Dictionary[string, object]]::new()
     $CatchesExit[0] = -not $mayExit
+    # The run goes ahead even if the daemon has been replaced since it made this pipe.
+    try { Send-State $statePipe } catch { }
     try {
-        Send-Environment $statePipe
-        $variables = Receive-Variables $envPipe $envSize
+        $variables = Receive-Texts $envPipe $envSize
         Enter-RunOutput $pipes
         Enter-RunContext $cwd $pagers $variables
     } catch { return 'throw ' + (Format-Literal $_) }
