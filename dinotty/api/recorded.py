@@ -67,7 +67,7 @@ async def find_recorded(call: Call, request: Request) -> bool:
     call.recorded = await find_one(call, query)
     # As for an open pane, only a full id tells a token that something is there.
     is_full_id = ":" in (block or pane or "")
-    may_be_hidden = call.recorded is None and is_full_id and readable_panes(call)
+    may_be_hidden = call.recorded is None and is_full_id and readable_panes(call) is not None
     if may_be_hidden and await call.services.record.read(
         lambda db: list(queries.find(db, query, 1))
     ):

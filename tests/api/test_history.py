@@ -129,6 +129,16 @@ def test_a_token_sees_what_its_scopes_allow_and_can_remove_nothing(make_daemon):
             control.call("history.forget", {"all": True})
 
 
+def test_a_token_with_a_profile_sees_only_that_profiles_panes_once_they_are_closed(daemon):
+    daemon.call("settings.update", {"profiles": {"plain": {"command": ["env"]}}})
+    token = daemon.agent_token("read", name="confined", profile="plain")
+    for command, fields in (("echo inside", {"profile": "plain"}), ("echo outside", {})):
+        daemon.run(pane := daemon.open_pane("bash", **fields), command)
+        daemon.call("pane.close", {"pane": pane})
+    daemon.hand_over()
+    assert commands(daemon, token=token) == ["echo inside"]
+
+
 def test_forgetting_removes_the_bytes_and_leaves_the_audit_log(daemon):
     store_output(daemon)
     pane, token = daemon.open_pane("bash"), daemon.agent_token("write", name="forgetful")
