@@ -1,5 +1,8 @@
 """Consent and secrets in cmd and PowerShell, with Windows's own keyring."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 
 from tests.harness.consent import Agent, ok
@@ -33,6 +36,16 @@ def test_a_run_asks_gets_its_secret_and_is_masked(daemon, shell):
     agent.answer(allow=False)
     assert refused.result().status == 403
     assert VALUE not in daemon.screen(pane)
+
+
+@pytest.mark.parametrize(("shell", "ask"), [("cmd", "set /p a=Name?"), ("pwsh", "Read-Host Name")])
+def test_a_secret_is_in_no_file_during_its_run(daemon, shell, ask):
+    pane = daemon.open_pane(shell, cols=WIDE)
+    daemon.run(pane, ask, secrets=["KEY"], until="Name")
+    for path in filter(Path.is_file, daemon.home.rglob("*")):
+        with suppress(PermissionError):  # The daemon's lock.
+            data = path.read_bytes()
+            assert VALUE.encode() not in data.replace(b"\0", b""), path
 
 
 def test_a_secret_is_typed_into_powershells_hidden_prompt(daemon):
