@@ -67,6 +67,17 @@ def assert_reaches_only_the_run(daemon, pane, home):
 @pytest.mark.parametrize("name", ["bash", "bash-legacy", "zsh", "fish"])
 def test_it_is_a_variable_of_one_run_and_in_no_file_or_command_line(open_shell, name):
     shell = open_shell(name)
+    shell.output("")
+    shell.daemon.until_at_prompt(shell.pane)
+    # A stopped shell leaves the run as it was handed over.
+    (process := psutil.Process(shell.call("pane.get")["pid"])).suspend()
+    staged = shell.daemon.run(shell.pane, "true", secrets=["KEY"], timeout=BRIEF)
+    found = files_with(CORE, shell.daemon.home)
+    process.resume()
+    assert (found, shell.result(staged["block_id"])) == ([], (0, ""))
+    for ending in "set -e; false", "exec true":
+        shell.run(f"true\n{ending}", secrets=["KEY"])
+        assert (files_with(CORE, shell.daemon.home), shell.run("printenv KEY")) == ([], (1, ""))
     assert_reaches_only_the_run(shell.daemon, shell.pane, shell.home)
 
 
@@ -76,6 +87,16 @@ def test_so_it_is_in_a_shell_without_hooks(open_shell, tmp_path, name):
     with running_sshd(tmp_path) as sshd:
         shell.run(sshd.command() if name == "ssh" else SHELLS[name])
         assert_reaches_only_the_run(shell.daemon, shell.pane, shell.home)
+
+
+@pytest.mark.parametrize(("name", "echo"), [("pwsh", "$env:KEY"), ("nu", "print $env.KEY?")])
+def test_so_it_is_in_powershell_and_nushell(open_shell, name, echo):
+    shell = open_shell(name)
+    assert shell.output(echo, secrets=["KEY"]) == f"{LABEL}\n"
+    shell.daemon.run(shell.pane, "head -n1", secrets=["KEY"], return_on_input=True)
+    assert files_with(CORE, shell.daemon.home, shell.home) == []
+    shell.type("\r")
+    assert shell.output(echo).strip() == ""
 
 
 def test_it_is_masked_on_every_way_out(module_daemon, agent, open_shell):
