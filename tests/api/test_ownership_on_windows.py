@@ -27,3 +27,10 @@ def test_a_background_job_keeps_a_token_from_closing_the_pane(daemon):
     tab = daemon.call("pane.get", {"pane": pane})["tab"]
     refusal = daemon.request("DELETE", f"/api/tabs/{tab}", token=daemon.agent_token("kill"))
     assert refusal.status == 409
+
+
+def test_the_command_line_in_an_agents_command_has_only_its_rights(daemon):
+    pane, token = daemon.open_pane("cmd", cols=WIDE), daemon.agent_token("read", "write")
+    show = f'"{sys.executable}" -m dinotty token show'
+    assert "only the operator" in daemon.run(pane, show, token=token)["stdout"]
+    assert daemon.token in daemon.run(pane, show)["stdout"]

@@ -129,6 +129,15 @@ def test_other_shells_start_and_end_without_complaint(daemon, name):
     assert not (daemon.user_home / ".config/fish/fish_variables").exists()
 
 
+def test_a_command_and_its_sandbox_outlast_a_restart(daemon, shell):
+    block = shell.start("echo started; read line; echo $line")
+    daemon.hand_over()
+    shell.type("answer\r")
+    assert shell.result(block) == (0, "started\nanswer\nanswer\n")
+    assert daemon.run(shell.pane, "exec true")["shell_restarted"]
+    assert shell.run("test -e ~/.ssh/id_x")[0] == 1
+
+
 def test_ctrl_c_reaches_a_program_and_does_not_end_its_sandbox(daemon):
     script = "trap 'echo caught' INT; echo ready; while :; do read line; echo \"got $line\"; done"
     pane = daemon.open_pane(argv=["sh", "-c", script], profile="boxed")
