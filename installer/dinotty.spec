@@ -66,7 +66,8 @@ draw_icon(512).save(icon)
 extras = [(each.name, str(each), "DATA") for each in (notices, icon)]
 
 # These hooks import their libraries at every start, which would double the time of a CLI call.
-SKIPPED_HOOKS = {"pyi_rth_inspect", "pyi_rth_pkgutil", "pyi_rth_multiprocessing"}
+# That of pkgutil has to stay, since the catalog finds its methods' modules with it.
+SKIPPED_HOOKS = {"pyi_rth_inspect", "pyi_rth_multiprocessing"}
 archive = PYZ(analysis.pure)
 programs = [
     EXE(
