@@ -19,3 +19,16 @@ def test_only_the_modes_and_the_command_come_before_the_mark(cuts):
 def test_without_the_mark_nothing_is_lost():
     cover = EchoCover(b"\x1b]MARK", b"ls\r\n")
     assert [cover.filter(b"error"), cover.lift(), cover.filter(b"$ ")] == [b"", b"error", b"$ "]
+
+
+def test_a_question_for_the_cursor_gets_through_once():
+    cover = EchoCover(b"<mark>", b"shown")
+    assert [cover.filter(each) for each in (b"a\x1b[", b"6nb", b"c")] == [b"", b"\x1b[6n", b""]
+    assert cover.lift() == b"abc"
+
+
+def test_a_request_that_comes_late_is_still_answered():
+    cover, answers = EchoCover(b"<mark>", b"shown"), []
+    cover.answer(b"<ask>", lambda: answers.append("given"))
+    cover.lift()
+    assert (cover.filter(b"<a") + cover.filter(b"sk>"), answers) == (b"<ask>", ["given"])
