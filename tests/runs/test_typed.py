@@ -404,6 +404,7 @@ def test_what_ends_a_script_ends_only_the_run(sit, place):
     assert seat.result("false; f; echo $v$unset $PWD $GIT_PAGER") == (0, "f\n1 /usr cat\n")
     assert seat.result("cd /absent 2>/dev/null || exit 4; echo no") == (4, "")
     assert seat.result("set -u; : $unset\necho no")[0] > 0
+    assert seat.result("return 6; echo no") == (6, "")
     assert seat.result("die() { exit 5; }") == (0, "")
     assert seat.result("die") == (5, "")
     assert seat.result("set -e; IFS=:; trap 'echo bye' INT EXIT; cd /") == (0, "bye\n")

@@ -137,12 +137,16 @@ __dy_set_traps() {
 __dy_begin() {
   __dy_back=$PWD __dy_undo='' __dy_at_exit='' __dy_at_error='' __dy_folder='' __dy_streams=''
   __dy_in_prompt='' __dy_hook='{ __dy_stop $?; } 2>/dev/null; __dy_end;' __dy_had_pipefail=
+  __dy_evaluate='$__dy_plain eval "$__dy_run"'
   set +u
   # Unwinding, like a restart, loses the shell's own `$?`.
   __dy_status=${__dy_unwound:-$__dy_status} __dy_unwound=
   case $(set +o) in *'-o pipefail'* | *--pipefail*) __dy_had_pipefail=yes ;; esac
   if [ "${BASH_VERSION-}" ]; then
     history -s -- "$__dy_history"
+    # bash takes `return` only in a sourced file. An older one cannot make this one on a full disk.
+    eval 'builtin . /dev/fd/19 19<<<:' 2>/dev/null &&
+      __dy_evaluate="builtin . /dev/fd/19 19<<<'$__dy_evaluate'"
     # Ctrl-C abandons the whole line. A trap hears of it, except in bash, which has a prompt hook.
     __dy_set_prompt_command "$__dy_hook${PROMPT_COMMAND-}"
   else
@@ -246,17 +250,17 @@ __dy_turn_on() {
 # Not a function, so that the text is evaluated at the top level. `command` keeps a syntax error
 # from abandoning the line; zsh has `always` for that. zsh also undoes a function's `set +x`.
 __dy_after_text='{ __dy_stop $?; set +x; } 2>/dev/null'
-__dy_run_text='__dy_turn_on "$__dy_flags" a u v; __dy_return "$__dy_status" && :; $__dy_plain eval "$__dy_run"'
+__dy_before_text='__dy_turn_on "$__dy_flags" a u v; __dy_return "$__dy_status" && :;'
 if [ "${ZSH_VERSION-}" ]; then
-  __dy_run_text="{ $__dy_run_text } always { $__dy_after_text; __dy_end }"
-else
-  __dy_run_text="$__dy_run_text; $__dy_after_text"
+  __dy_before_text="$__dy_before_text {" __dy_after_text="} always { $__dy_after_text; __dy_end }"
 fi
 # The space keeps a leading dash from being read as an option.
 __dy_main='__dy_traps=$(trap) __dy_result=1 __dy_last_flags=$__dy_flags
   case $__dy_flags in *x*) __dy_run="set -x; $__dy_text" ;; *) __dy_run=" $__dy_text" ;; esac
   [ -z "${BASH_VERSION-}" ] || __dy_join_lines
-  if __dy_begin; then eval "if __dy_enter_scope; then $__dy_run_text; fi $__dy_streams"; fi
+  if __dy_begin; then
+    eval "if __dy_enter_scope; then $__dy_before_text $__dy_evaluate; $__dy_after_text; fi $__dy_streams"
+  fi
   __dy_end
   case $__dy_last_flags in *x*) set -x ;; esac
   { __dy_return $__dy_result; } 2>/dev/null'
