@@ -260,7 +260,7 @@ def test_an_upgrade_in_place_changes_nothing_until_the_restart(make_daemon, tmp_
     for name, addition in {
         "dinotty/__init__.py": '__version__ = "9.0"',
         "dinotty/client/rejoining.py": '_RUNS |= {"tab.list"}',
-        "dinotty_platform/shells/bash/hooks.bash": "build=new",
+        "dinotty_platform/shells/bash/startup.bash": "build=new",
     }.items():
         with (site / name).open("a") as file:
             file.write(addition + "\n")
