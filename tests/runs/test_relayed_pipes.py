@@ -13,7 +13,6 @@ from tests.harness.systems import posix_only
 pytestmark = posix_only
 
 BYTES = bytes(range(256)) + b"\n~.\r\n\x1b]133;D;0\x07\x1b[6n" + random.Random(1).randbytes(900_000)
-POSIX_TOOLS = "cat dd head ln mkdir mkfifo od printf rm sed sleep stty tee tr"
 
 
 def piped(seat, command, **fields):
@@ -55,11 +54,10 @@ def test_a_strict_script_and_its_exit_trap_write_to_the_pipes(sit, place):
     assert seat.result("case $- in *m*) echo jobs; esac") == (0, "jobs\n")
 
 
-def test_posix_tools_are_enough_and_nothing_is_left(sit, tmp_path):
+def test_a_path_without_base64_is_enough_and_nothing_is_left(sit, tmp_path):
     tools, scratch = tmp_path / "bin", tmp_path / "scratch"
     tools.mkdir(), scratch.mkdir()
-    for name in POSIX_TOOLS.split():
-        (tools / name).symlink_to(shutil.which(name))
+    (tools / "tee").symlink_to(shutil.which("tee"))
     seat = sit("pane bash")
     seat.enter(shlex.join(["env", f"PATH={tools}", f"TMPDIR={scratch}", need("dash")]))
     assert echoed(seat, b"-" + BYTES[:100_000]) == (0, [True, True])

@@ -2,6 +2,7 @@
 # request $1, reads a number and so many lines of escapes, and writes what they stand for.
 # shellcheck shell=sh
 
+PATH=$PATH:/usr/bin:/bin
 modes=$(stty -g)
 trap 'stty "$modes"' EXIT
 trap exit INT

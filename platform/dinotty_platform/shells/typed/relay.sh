@@ -11,6 +11,9 @@
 trap '' INT QUIT
 export LC_ALL=C
 IFS=
+# The POSIX tools are found even if the shell's PATH lacks them.
+base64=$(command -v base64)
+PATH=$PATH:/usr/bin:/bin
 
 # dd makes one write of the frame, so that no other program's output comes within it.
 send() {
@@ -95,7 +98,7 @@ start() {
   echo >&8
   # An echo could come within a frame, and Ctrl-C is not to discard a part of one.
   stty -echo noflsh -tostop </dev/tty
-  if [ "$(echo YQ== | base64 -d)" = a ]; then
+  if [ "$base64" ] && [ "$(echo YQ== | base64 -d)" = a ]; then
     if base64 -w 0 </dev/null; then encode() { base64 -w 0; }; else encode() { base64; }; fi
     decode() { printf %s "$piece" | base64 -d; }
     send ready base64

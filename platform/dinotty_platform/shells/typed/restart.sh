@@ -36,7 +36,8 @@ __dy_print_state() {
     if [ "${BASH_VERSION-}" ]; then
       # A pattern in a function may need an option. The new shell sets its own BASH variables.
       shopt -p
-      for __dy_name in $(compgen -v -X '@(BASH*|FUNCNAME|LINENO|RANDOM|_)'); do declare -p "$__dy_name"; done
+      compgen -v | grep -Ev '^(BASH.*|FUNCNAME|LINENO|RANDOM|_)$' |
+        while IFS= read -r __dy_name; do declare -p "$__dy_name"; done
       alias -p
       complete -p
     else

@@ -115,6 +115,10 @@ __dy_is_in_zsh_function() {
   eval '(( ${#${(@M)zsh_eval_context:#shfunc}} > 2 ))'
 }
 
+# bash and zsh get copies of these, since a function in between would be the one that a trap is for.
+[ -z "${BASH_VERSION-}${ZSH_VERSION-}" ] ||
+  __dy_exit_code=$(typeset -f __dy_exit) __dy_trap_code=$(typeset -f __dy_trap)
+
 __dy_on_error='{ __dy_failure=$?; } 2>/dev/null
   [ -z "${__dy_at_error-}" ] || { __dy_return $__dy_failure && :; eval "$__dy_at_error"; }
   { case $- in *e*) __dy_is_in_run && __dy_stop $__dy_failure ;; *) false ;; esac; } 2>/dev/null && __dy_unwind'
@@ -124,8 +128,7 @@ __dy_set_traps() {
   $__dy_plain trap "$__dy_on_error" ERR 2>/dev/null && __dy_has_err=yes
   [ "${ZSH_VERSION-}" ] || trap '{ __dy_stop $?; } 2>/dev/null; __dy_restart' EXIT
   if [ "${ZSH_VERSION-}" ] || { [ "${BASH_VERSION-}" ] && ! shopt -qo posix; }; then
-    __dy_name=$(typeset -f __dy_exit) && eval "${__dy_name#__dy_}"
-    __dy_name=$(typeset -f __dy_trap) && eval "${__dy_name#__dy_}"
+    eval "${__dy_exit_code#__dy_}; ${__dy_trap_code#__dy_}"
   else
     # These shells allow no function with the name of a special builtin.
     alias exit=__dy_exit trap=__dy_trap
@@ -163,7 +166,7 @@ __dy_begin() {
   if [ "$__dy_pipes" ]; then
     # The relay reads the terminal, so it has to stay in the foreground with the command.
     case $__dy_pipes in *input) set +m ;; esac
-    __dy_modes=$(stty -g)
+    __dy_modes=$(command -p stty -g)
     __dy_folder=$(eval "/bin/sh -c \"\$__dy_relay\" relay start $$ $__dy_pipes") || return
     __dy_streams='<"$__dy_folder/in" >"$__dy_folder/o" 2>"$__dy_folder/e"'
   fi
