@@ -69,7 +69,7 @@ async def find_recorded(call: Call, request: Request) -> bool:
     is_full_id = ":" in (block or pane or "")
     may_be_hidden = call.recorded is None and is_full_id and readable_panes(call) is not None
     if may_be_hidden and await call.services.record.read(
-        lambda db: list(queries.find(db, query, 1))
+        lambda db: any(queries.find(db, query, 1))
     ):
         raise Forbidden(f"the token's {Capability.READ} does not cover this pane")
     return call.recorded is not None
