@@ -17,6 +17,9 @@ from dinotty_platform.shells.probes import (
     without_startup_files,
 )
 
+# Wide, so that no line of a prompt or an error is broken on the screen that a report quotes.
+_COLUMNS = 500
+
 
 @dataclass
 class _Result:
@@ -71,7 +74,7 @@ def _attempt(trial: Trial, program: str, commands: Probes, *, bare: bool) -> _Re
     env = leaving_no_trace(commands, cwd) | (without_startup_files(cwd) if bare else {})
     with Client(trial.address) as client:
         try:
-            pane = client.open_pane(shell=program, cwd=str(cwd), env=env)
+            pane = client.open_pane(shell=program, cwd=str(cwd), env=env, cols=_COLUMNS)
         except DinottyError as error:
             return _Result(probes={"start": False}, fault=f"cannot be started: {error}")
         shell = ShellTrial(trial, program, commands, pane, cwd)

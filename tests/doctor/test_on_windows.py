@@ -20,7 +20,7 @@ def test_it_passes(tmp_path):
     with report.open("wb") as file:
         done = subprocess.run([*COMMAND, "doctor", "--json"], env=env, stdout=file, timeout=240)
     checks = {check["name"]: check for check in json.loads(report.read_bytes())["checks"]}
-    assert done.returncode == 0, checks
+    assert done.returncode == 0, [each for each in checks.values() if each["status"] == "failed"]
     assert {
         checks[name]["status"] for name in ("pty", "socket", "keyring", "history", "restart")
     } == {"ok"}
