@@ -61,19 +61,19 @@ class Fifos(Pipes):
             _remove(str(leftover))
         try:
             for stream in OUTPUTS:
-                self.paths[stream] = self._make(folder)
+                self.paths[stream] = self._make(folder, stream)
                 self._outputs.append(FifoReader(self.paths[stream], partial(deliver, stream)))
                 self._cleanup.callback(self._outputs[-1].close)
             if has_input:
-                self.paths["stdin"] = self._make(folder)
+                self.paths["stdin"] = self._make(folder, "stdin")
                 self._input = _Input(self.paths["stdin"], pty)
                 self._cleanup.callback(self._input.close)
         except OSError:
             self.close()
             raise
 
-    def _make(self, folder: Path) -> str:
-        path = str(folder / f"{_PREFIX}{os.urandom(8).hex()}")
+    def _make(self, folder: Path, stream: str) -> str:
+        path = str(folder / f"{_PREFIX}{stream}-{os.urandom(8).hex()}")
         os.mkfifo(path, 0o600)
         self._cleanup.callback(_remove, path)
         return path
@@ -92,6 +92,16 @@ class Fifos(Pipes):
 
     def close(self) -> None:
         self._cleanup.close()
+
+
+def discard_outputs(folder: Path) -> None:
+    """Put /dev/null in the place of outputs that nobody reads, and wake a shell that opens one."""
+    for stream in OUTPUTS:
+        for path in folder.glob(f"{_PREFIX}{stream}-*"):
+            with suppress(OSError), open(_open(str(path), os.O_RDONLY), "rb"):
+                link = folder / f"{_PREFIX}null"
+                link.symlink_to(os.devnull)
+                link.replace(path)
 
 
 class FifoReader:

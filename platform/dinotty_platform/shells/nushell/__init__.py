@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from dinotty_platform.pipes.handover import Outgoing
+from dinotty_platform.pipes.handover import Outgoing, release_abandoned
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shell_words import for_nushell
 from dinotty_platform.shells import pagers, staging
@@ -86,6 +86,9 @@ class Nushell(Injector):
         with suppress(OSError):
             self.withdraw()
         return b""
+
+    def load(self, saved: dict[str, Any]) -> None:
+        release_abandoned(self.folder)
 
     def close(self) -> None:
         if self._env_pipe:

@@ -30,7 +30,8 @@ __dy_restart() {
 }
 
 __dy_print_state() {
-  command rm -f "$__dy_fifo"
+  # In the background, bash 3.2 would take `command rm` for the last thing to do.
+  \rm -f "$__dy_fifo"
   __dy_state=$(
     unset __dy_fifo
     if [ "${BASH_VERSION-}" ]; then

@@ -32,7 +32,8 @@ try {
     $__dy_name = try { @($__dy_last.PipelineElements)[-1].GetCommandName() } catch { $null }
     $__dy_byProgram = [object]::ReferenceEquals($__dy_error, ($Error | Select-Object -First 1)) -or
         ($__dy_name -and $ExecutionContext.InvokeCommand.GetCommand($__dy_name, 'All').CommandType -eq 'Application')
-    $__dy_status = if ($null -eq $global:__dy_succeeded) { $__dy_exitCode }
+    $__dy_status = if ($__dy_pipeline.InvocationStateInfo.State -eq 'Stopped') { $__dy_status }
+    elseif ($null -eq $global:__dy_succeeded) { $__dy_exitCode }
     elseif ($global:__dy_succeeded) { 0 }
     elseif ($__dy_exitCode -and $__dy_byProgram) { $__dy_exitCode }
     else { 1 }
