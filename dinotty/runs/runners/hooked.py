@@ -12,7 +12,7 @@ from dinotty.history.output import START
 from dinotty.pane.pane import Pane
 from dinotty.pane.runner import Abilities, OwnRunner
 from dinotty_platform.files import remove_folder
-from dinotty_platform.pipes import Deliver, Pipes, local_pipes
+from dinotty_platform.pipes import Deliver, Pipes, local_pipes, release_local_pipes
 from dinotty_platform.shells.base import Injector, NoticeFinder, Run, ShellState
 from dinotty_platform.shells.job_notes import JobWatch
 
@@ -75,6 +75,7 @@ class HookedRunner(OwnRunner):
         self.injector.load(known.injector)
 
     def on_adopted(self, block: Block) -> None:
+        release_local_pipes(self.injector.folder)
         if block.output is None:
             self._is_staged = True
         elif self._jobs_before is not None:
