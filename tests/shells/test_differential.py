@@ -47,7 +47,8 @@ class Program:
                 self.functions.append(name)
                 return f"{name}() {{ local v={name}; {body}; }}; {name}"
             case 1:
-                self.files[name] = body + "\n"
+                # Without errexit, a shell at its prompt goes on after an unset variable in here.
+                self.files[name] = re.sub(r'"?\$\{?unset\b[:?}"]*', "set", body) + "\n"
                 return f". ./{name}"
         return choose(
             [
@@ -75,7 +76,9 @@ def test_a_run_agrees_with_a_script(open_shell, name):
         code, stdout = shell.run(program.text)
         assert code != 0 or right_code == 0, (program.text, program.files, stdout)
         if (code, COMPLAINT.sub("", stdout)) != (right_code, COMPLAINT.sub("", right_stdout)):
-            differences.append((program.text, program.files, code, stdout))
+            differences.append(
+                (program.text, program.files, code, stdout, right_code, right_stdout)
+            )
         forget = "".join(f"unset -f {function}; " for function in program.functions)
         shell.run(f"{forget}trap - ERR; set +o pipefail")
     assert len(differences) <= PROGRAMS // 50, differences

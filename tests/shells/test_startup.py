@@ -1,9 +1,7 @@
 """The user's files, hooks and themes work as in any terminal, and the secret stays in the shell."""
 
-import asyncio
 import re
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -130,12 +128,7 @@ def test_a_login_bash_reads_the_first_profile(module_daemon, tmp_path, monkeypat
     monkeypatch.setattr(bash, "LOGIN_SHELLS", True)
     for name in (".bash_login", ".profile", ".bashrc"):
         (tmp_path / name).write_text(f'loaded+={name}; PS1="[$loaded] "')
-
-    async def prepare():
-        with closing(bash.Bash(need("bash"), tmp_path, "secret")) as injector:
-            return injector.launch({"HOME": str(tmp_path)})
-
-    launch = asyncio.run(prepare())
+    launch = bash.Bash(need("bash"), tmp_path, "secret").launch({"HOME": str(tmp_path)})
     pane = module_daemon.open_pane(argv=launch.argv, env=launch.env)
     module_daemon.until_on_screen(pane, "[.bash_login]")
 

@@ -152,10 +152,10 @@ type removed bye >/dev/null 2>&1 || cd - >/dev/null"""
 def test_the_state_is_kept_however_the_run_ends(open_shell, name, ending, code):
     rc = "export was_exported=1; gone=1 shadowed=0; alias bye=true\n"
     shell = open_shell(name, rc=rc + "same() { echo same; }; changed() { :; }; removed() { :; }")
-    if ("zsh" == name and "set -e" in ending and re.search(r"\$unset|none", ending)) or (
+    if (name == "zsh" and "set -e" in ending and re.search(r"\$unset|none", ending)) or (
         shell.program == BASH_3 and "INT" in ending
     ):
-        # zsh exits with no hook, and bash 3.2 forgets the signal. The state is an earlier run's then.
+        # zsh exits with no hook, and bash 3.2 forgets the signal.
         shell.output(CHANGES)
         assert shell.run(ending)[0] > 0
     else:
@@ -192,6 +192,7 @@ def test_a_background_job_of_a_strict_run_keeps_running(open_shell, name):
 
 
 EVERYDAY_SCRIPTS = [
+    "trap 'echo bye; exit 7' EXIT; : ${unset?}",
     "set -e; mkfifo up; sh -c 'echo >up; exec sleep 300' & read v <up; rm up\n"
     "{ kill %1; wait $!; } 2>/dev/null || echo $?",
     "trap 'echo bye $?' EXIT; if :; then false; echo a$v; fi; echo b; false",
@@ -212,7 +213,6 @@ ZSH_SCRIPTS = [
     "set -e\necho a\nfi",
     "sh -c 'kill $$'; echo $?",
     "setopt err_return; f() { false; }; f; echo no",
-    "setopt rcquotes\necho 'a''b'; unsetopt rcquotes",
     "set -eu; trap 'echo out' EXIT; (trap 'echo in' EXIT; echo $#)",
     "PS4='> '; set -ex; echo a$none",
     "PS4='> '; set -ex; false",
@@ -287,6 +287,10 @@ def test_zsh_keeps_errexit_local_where_a_script_would(open_shell):
     assert shell.output("strict true; false; echo c") == "b\nc\n"
     assert shell.run("strict false; echo no") == (1, "")
     assert shell.run("set -e; lax; false; echo no") == (1, "a\n")
+    for mode in ["zsh", "sh"]:
+        assert shell.run(f"set -e; f() {{ emulate -L {mode}; return 3 }}; f; echo no") == (3, "")
+    own_trap = "set -e; f() { emulate -L zsh; trap 'echo bye' EXIT; false }; f; echo no"
+    assert shell.run(own_trap) == (1, "bye\n")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """What a run's reply says of background jobs that have stopped, failed or may have written output.
 
-The `jobs=` field of a D mark is the table that `job_notices` reads and, after a slash, pairs of words:
-`running PID`, `stopped PID`, `writing PID` (its output may go to the terminal) and `ended PID:STATUS`.
+The `jobs=` field of a D mark is the table that `job_notices` reads and, after a slash, pairs of
+words: `running PID`, `stopped PID`, `ended PID:STATUS`, and `writing PID` for a job whose output
+may go to the terminal.
 """
 
 import re

@@ -76,14 +76,8 @@ class KeyboundInjector(Injector):
         """The commands that give a new shell the state that the old one has sent."""
         return state
 
-    def prepare_folder(self) -> None:
-        """Make what every run needs. Cleaners of temporary files may have deleted it."""
-        make_private_folder(self.folder)
-        self._state_pipe.open()
-
     def install(self, name: str, *scripts: str, **settings: str | bool) -> Path:
         """Join scripts into the file that the shell reads first, headed by what they must know."""
-        self.prepare_folder()
         if self.inherited and self.inherited.code:
             self._inherited_pipe = Outgoing(self.folder, self.inherited.code + b"\0")
         header = {
@@ -104,7 +98,8 @@ class KeyboundInjector(Injector):
         staging.refuse_nul(run)
         staging.refuse_odd_names(run)
         if not self._state_pipe.is_open():
-            self.prepare_folder()
+            make_private_folder(self.folder)  # Cleaners of temporary files may have deleted it.
+            self._state_pipe.open()
         self._close_env_pipe()
         if run.env:
             pairs = "".join(f"{name}={value}\0" for name, value in run.env.items())
@@ -168,7 +163,7 @@ class KeyboundInjector(Injector):
     def load(self, saved: dict[str, Any]) -> None:
         self._line_set_aside = msgspec.convert(saved, _Saved).line_set_aside
         with suppress(OSError):  # The next run tries again, and reports the cause.
-            self.prepare_folder()
+            self._state_pipe.open()
             release_abandoned(self.folder)
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ _MAX_BLANKED = 2048
 
 @cache
 def script(name: str) -> str:
-    """The text of a script, given as `bash/hooks.bash`."""
+    """The text of a script, given as `bash/run.bash`."""
     return (files("dinotty_platform.shells") / name).read_text(encoding="utf-8")
 
 

@@ -1,8 +1,8 @@
 """The pipe through which a shell sends its variables, functions, aliases and folder.
 
-Some ways of ending a shell run no hook, such as `exec` and a kill. So the shell sends its state after
-every run, and the daemon keeps the latest in memory. A message is code in the shell's own language,
-between `NUL #state` and `#end NUL`.
+Some ways of ending a shell run no hook, such as `exec` and a kill. So the shell sends its state
+after every run, and the daemon keeps the latest in memory. A message is code in the shell's own
+language, between `NUL #state` and `#end NUL`.
 """
 
 import os

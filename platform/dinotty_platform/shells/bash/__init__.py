@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from dinotty_platform.pty.base import Launch
 from dinotty_platform.shells import staging
-from dinotty_platform.shells.base import NoticeFinder
+from dinotty_platform.shells.base import NoticeFinder, Run
 from dinotty_platform.shells.bourne import BourneInjector
 from dinotty_platform.shells.job_notices import BASH_END, LISTS_JOBS, JobTable, Notices
 from dinotty_platform.shells.keybound import LOGIN_SHELLS
@@ -36,11 +36,12 @@ class Bash(BourneInjector):
         rc = self.install("hooks.bash", *scripts, login=LOGIN_SHELLS)
         return Launch([self.program, "--rcfile", rc.as_posix(), "-i"], env)
 
-    def prepare_folder(self) -> None:
-        super().prepare_folder()
-        staging.StagedFile(self.folder / "evaluate").write(
-            staging.compact_script("bash/evaluate.bash")
-        )
+    def stage(self, run: Run, *, line_is_clear: bool) -> bytes:
+        """Also writes the file that each run sources, if it is missing or a full disk cut it."""
+        path, code = self.folder / "evaluate", staging.compact_script("bash/evaluate.bash")
+        if not path.exists() or path.stat().st_size != len(code):
+            staging.StagedFile(path).write(code)
+        return super().stage(run, line_is_clear=line_is_clear)
 
     def restoring_code(self, state: bytes) -> bytes:
         """Leaves out the variables that a new bash sets for itself, and the old shell's hooks."""

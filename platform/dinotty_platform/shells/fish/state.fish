@@ -9,10 +9,9 @@ function __dinotty_send_state
     test -p $__dinotty_state_pipe; or return 0
     begin
         builtin printf '\0#state\n'
-        for __dinotty_name in (set --global --names | string match --invert --regex "^($__dinotty_own_variables)\$")
-            set -qgx $__dinotty_name; and builtin echo -n 'set -gx'; or builtin echo -n 'set -gu'
-            builtin echo '' (string escape -- $__dinotty_name $$__dinotty_name)
-        end
+        set -l not_own "^(?!(?:$__dinotty_own_variables)(?: |\$))"
+        set --global --long | string replace --filter --regex $not_own 'set -gu '
+        set --global --export --names | string replace --filter --regex "$not_own.+" 'set -gx $0 $$$0'
         set -l added (functions --all --names | string match --invert --regex "^(__dinotty_.*|exit|$__dinotty_first_functions)\$")
         set -q added[1]; and functions --no-details -- $added
         builtin printf 'builtin cd -- %s\n#end\0' (string escape -- $PWD)

@@ -90,7 +90,8 @@ __dinotty_note_privacy() {
 
 __dinotty_preexec() {{
   builtin unsetopt localoptions
-  __dinotty_begin_command "$1"
+  __dinotty_note_setopt "$1"
+  __dinotty_begin_command
   __dinotty_traps_changed=yes __dinotty_carried=
   __dinotty_note_privacy "$1"
   builtin sched +0 '{ __dinotty_catch_up && \builtin :; } 2>/dev/null'
@@ -122,7 +123,7 @@ __dinotty_catch_up() {
 __dinotty_begin_command() {
   __dinotty_running=yes __dinotty_prompt_sp= __dinotty_user_precmd=${functions[precmd]-}
   builtin unsetopt localoptions
-  if [[ -o promptsp ]] && ! __dinotty_may_set "$1" promptsp; then
+  if [[ -o promptsp ]] && ! __dinotty_may_set promptsp; then
     __dinotty_prompt_sp=yes
     builtin unsetopt promptsp
   fi
@@ -166,9 +167,15 @@ __dinotty_start_row() {
   builtin printf '%s%*s\r%*s\r' "$mark" $(( COLUMNS - width )) '' $width '' >>/dev/tty
 }
 
-# Whether the command $1 names the option $2 beside `setopt`, so that the option is not ours to change.
+# An option that the command $1 names beside `setopt` is not ours to change for its duration, since
+# changing it back would undo the command.
+__dinotty_note_setopt() {
+  __dinotty_setopt_text=
+  [[ $1 != *setopt* ]] || __dinotty_setopt_text=${(L)1//_}
+}
+
 __dinotty_may_set() {
-  [[ $1 == *setopt* && ${(L)1//_} == *"${2#no}"* ]]
+  [[ $__dinotty_setopt_text == *"${1#no}"* ]]
 }
 
 __dinotty_set_function() {

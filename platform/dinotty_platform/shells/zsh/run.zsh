@@ -5,7 +5,7 @@ typeset -g __dinotty_run=      # the number of the run in progress
 typeset -g __dinotty_last_run= # the number of the last run that began
 typeset -g __dinotty_carried=  # the last run's status until a command is typed, as unwinding changes $?
 # These hold the run's text, which `set | grep` would otherwise find.
-typeset -gH __dinotty_text __dinotty_shown __dinotty_entry
+typeset -gH __dinotty_text __dinotty_shown __dinotty_entry __dinotty_setopt_text
 
 # Called by the run key, with the line editor still active.
 __dinotty_load() {
@@ -21,6 +21,7 @@ __dinotty_load() {
 
 __dinotty_prepare() {
   builtin unsetopt localoptions
+  __dinotty_note_setopt "$__dinotty_text"
   # Comments, `exit`, `wait`, `rm *` and `pushd` then work as in a script, and errors name zsh.
   __dinotty_set_for_run interactivecomments nocheckjobs nohup nonotify noevallineno \
     rmstarsilent pushdsilent cdsilent
@@ -64,7 +65,7 @@ __dinotty_set_for_run() {
   builtin unsetopt localoptions
   local option changed=
   for option; do
-    [[ ! -o $option ]] && ! __dinotty_may_set "$__dinotty_text" "$option" && builtin setopt "$option" &&
+    [[ ! -o $option ]] && ! __dinotty_may_set "$option" && builtin setopt "$option" &&
       changed+=" $option"
   done
   __dinotty_undo+=${changed:+"\\builtin unsetopt$changed;"}
@@ -76,7 +77,7 @@ __dinotty_begin() {
   builtin unsetopt localoptions localtraps
   [[ -z $__dinotty_is_raw ]] || __dinotty_reset_terminal
   __dinotty_announce >>/dev/tty
-  __dinotty_begin_command "$__dinotty_text"
+  __dinotty_begin_command
   [[ -n $__dinotty_leaves ]] || __dinotty_arm
   __dinotty_silence_pagers
   __dinotty_note_privacy "$__dinotty_entry"
@@ -123,7 +124,10 @@ __dinotty_end_run() {
   __dinotty_run_fields=";run=$__dinotty_run"
   if [[ -z $__dinotty_result ]]; then # An error or `return` has ended it.
     __dinotty_run_fields+=';aborted=1' __dinotty_result=$__dinotty_status
-    __dinotty_run_exit_action >>${__dinotty_stdout:-/dev/tty} 2>>${__dinotty_stderr:-/dev/tty}
+    # An `exit` in the trap must not unwind this hook.
+    { __dinotty_run_exit_action >>${__dinotty_stdout:-/dev/tty} 2>>${__dinotty_stderr:-/dev/tty} } always {
+      TRY_BLOCK_INTERRUPT=0 TRY_BLOCK_ERROR=0
+    }
   fi
   # A syntax error ends `source` with 126, and a script with 1.
   [[ $__dinotty_unparsed$__dinotty_result != yes126 ]] || __dinotty_result=1

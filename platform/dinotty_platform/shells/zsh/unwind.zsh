@@ -11,9 +11,15 @@ typeset -g __dinotty_exit_action=  # the run's EXIT trap
 typeset -g __dinotty_error_action= # the user's ZERR trap
 typeset -g __dinotty_has_int_trap= # the user has a trap for Ctrl+C
 
-# Our ZERR trap is the user's action between these texts.
-typeset -g __dinotty_error_head='{ __dinotty_note_failure && \builtin :; } 2>/dev/null; '
-typeset -g __dinotty_error_tail=$'\n\n''{ __dinotty_survives_error; } 2>/dev/null || __dinotty_unwind'
+# Our ZERR trap is the user's action between these texts. The last line puts $pipestatus and xtrace
+# back. It is an empty `case`, because that is not traced and does not set $pipestatus itself.
+typeset -g __dinotty_error_head='{ __dinotty_note_failure "${pipestatus[@]}" && \builtin :; } 2>/dev/null; '
+typeset -g __dinotty_error_tail=$'\n\n''{ __dinotty_traced=${options[xtrace]}; \builtin unsetopt xtrace
+  __dinotty_survives_error; } 2>/dev/null || __dinotty_unwind
+{ __dinotty_posix=${options[posixtraps]}
+  \builtin unsetopt posixtraps; ! __dinotty_would_hide_failure || \builtin trap "{ \builtin :; } 2>/dev/null" EXIT
+  options[posixtraps]=$__dinotty_posix; } 2>/dev/null
+case ${(A)pipestatus::=${(s: :)__dinotty_statuses}}${options[xtrace]::=$__dinotty_traced} in esac'
 
 __dinotty_return() {
   builtin return "$1"
@@ -35,20 +41,13 @@ __dinotty_arm() {
   for option in errreturn nounset pipefail noclobber noglob xtrace; do
     [[ -o $option ]] || __dinotty_options_off+=($option)
   done
-  if [[ -n $__dinotty_error_action ]]; then
-    builtin trap -- "$__dinotty_error_head$__dinotty_error_action$__dinotty_error_tail" ZERR
-  else
-    # Only a trap that is a function leaves $pipestatus as it was.
-    function TRAPZERR {
-      { __dinotty_failure=$?; builtin unsetopt localoptions; __dinotty_survives_error } 2>/dev/null || __dinotty_unwind
-    }
-  fi
+  builtin trap -- "$__dinotty_error_head$__dinotty_error_action$__dinotty_error_tail" ZERR
   # Under errexit, Ctrl+C would end the shell.
   [[ -n $__dinotty_has_int_trap${functions[TRAPINT]-} ]] || builtin trap '{ __dinotty_interrupt; } 2>/dev/null' INT
   [[ -z ${functions[exit]-}${functions[trap]-} ]] || builtin return 0
   __dinotty_has_stand_ins=yes
   function exit {
-    { __dinotty_note_exit "$@" } 2>/dev/null || builtin exit "$__dinotty_result"
+    { __dinotty_note_exit "$@" && builtin unsetopt xtrace } 2>/dev/null || builtin exit "$__dinotty_result"
     __dinotty_unwind
   }
   # A function's EXIT trap runs in its caller, which is where the caller's traps must be set.
@@ -70,12 +69,14 @@ __dinotty_disarm() {
   local off=" ${(j: :)__dinotty_options_off[@]} "
   if [[ ( -n $__dinotty_errexit && -z $__dinotty_errexit_before ) ||
     ( -o nounset && $off == *' nounset '* ) || ( -o errreturn && $off == *' errreturn '* ) ]]; then
+    # zsh puts xtrace back as each function returns, but a scheduled command runs at top level.
+    [[ ! -o xtrace || $off != *' xtrace '* ]] || builtin sched +0 '{ \builtin unsetopt xtrace; } 2>/dev/null'
     builtin unsetopt "${__dinotty_options_off[@]}"
     __dinotty_errexit=$__dinotty_errexit_before __dinotty_error_action=$__dinotty_error_action_before
   fi
   if [[ -n $__dinotty_error_function && $__dinotty_error_action == "$__dinotty_error_action_before" ]]; then
     functions[TRAPZERR]=$__dinotty_error_function __dinotty_error_action=
-  elif [[ ${functions[TRAPZERR]-__dinotty_} == *__dinotty_* ]]; then
+  elif [[ -z ${functions[TRAPZERR]-} ]]; then
     builtin trap -- "${__dinotty_error_action:--}" ZERR
   fi
   [[ -n $__dinotty_has_int_trap${functions[TRAPINT]-} ]] || builtin trap - INT
@@ -88,7 +89,7 @@ __dinotty_note_exit() {
 }
 
 __dinotty_note_failure() {
-  __dinotty_failure=$?
+  __dinotty_failure=$? __dinotty_statuses=${(j: :)@}
   builtin return "$__dinotty_failure"
 }
 
@@ -96,6 +97,23 @@ __dinotty_survives_error() {
   [[ -o errexit && $ZSH_SUBSHELL == 0 ]] || builtin return 0
   __dinotty_result=$__dinotty_failure
   builtin return 1
+}
+
+# After a ZERR trap for a function's last command, zsh applies neither errexit nor ERR_RETURN to the
+# function's own failure, unless some command runs in between. An EXIT trap is one. So a function that
+# may have other options than its caller gets an empty one, if it has none of its own.
+__dinotty_would_hide_failure() {
+  [[ -o localoptions || -o errreturn ]] || builtin return 1
+  __dinotty_find_caller 2
+  [[ -n $__dinotty_caller && ${functions[$__dinotty_caller]-} != *EXIT* && -z ${functions[TRAPEXIT]-} ]]
+}
+
+# Puts in __dinotty_caller the innermost function beyond the first $1 frames, skipping evals and files.
+__dinotty_find_caller() {
+  builtin emulate -L zsh
+  for __dinotty_caller in ${funcstack[$1+1,-1]} ''; do
+    [[ $__dinotty_caller != '(anon)' && -z ${functions[$__dinotty_caller]-} ]] || builtin return 0
+  done
 }
 
 __dinotty_interrupt() {
@@ -132,14 +150,13 @@ __dinotty_take_traps() {
   [[ ${1-} != -- ]] || builtin shift
   __dinotty_trap_commands='\builtin trap;'
   (( $# )) || builtin return 0
-  local action=- name callers=0
+  local action=- name
   (( $# < 2 )) || [[ $1 == (<->|EXIT|INT|ERR|ZERR) ]] || { action=$1; builtin shift }
-  # The stack has this function, `trap`, and then functions, sourced files and evals.
-  for name in ${funcstack[3,-1]}; do [[ $name != '(anon)' && -z ${functions[$name]-} ]] || callers=1; done
+  __dinotty_find_caller 3
   __dinotty_trap_commands=
   for name; do
     case $ZSH_SUBSHELL:${name#SIG} in
-      0:(EXIT|0)) [[ $callers == 1 && $is_posix == off ]] || { __dinotty_exit_action=${action#-}; builtin continue } ;;
+      0:(EXIT|0)) [[ -n $__dinotty_caller && $is_posix == off ]] || { __dinotty_exit_action=${action#-}; builtin continue } ;;
       0:INT) [[ $is_local == on ]] || __dinotty_has_int_trap=${${action:-ignored}#-} ;;
       0:(ERR|ZERR))
         [[ $is_local == on ]] || __dinotty_error_action=${action#-}
