@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dinotty.doctor import secret_probe, shell_probes, system_checks
+from dinotty.doctor import new_shell_probe, secret_probe, shell_probes, system_checks
 from dinotty.doctor.history_check import check_history
 from dinotty.doctor.relay_check import check_relay
 from dinotty.doctor.report import Finding
@@ -33,4 +33,5 @@ SHELL_PROBES = (
     Probe("nested shell", shell_probes.nested_shell, "warning"),
     Probe("Ctrl+C", shell_probes.interrupt, "warning"),
     Probe("Ctrl+C in a script", shell_probes.interrupt_script, "warning"),
+    Probe("new shell", new_shell_probe.new_shell, "warning"),
 )
