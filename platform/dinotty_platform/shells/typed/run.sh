@@ -60,6 +60,7 @@ __dy_is_in_run() {
 __dy_stop() {
   __dy_result=$1 __dy_last_flags=$-
   set +aeuvx
+  [ -z "${ZSH_VERSION-}" ] || unsetopt errreturn
 }
 
 # Stands in for `exit`.
