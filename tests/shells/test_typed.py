@@ -14,7 +14,7 @@ from tests.harness.systems import posix_only
 
 # A CR before a line end is taken for a CRLF, and dropped.
 texts = st.text(
-    st.characters(codec="utf-8", exclude_characters="\0\r") | st.sampled_from("'\\!%\n-")
+    st.characters(codec="utf-8", exclude_characters="\0\r") | st.sampled_from("'\\!%\n-~")
 )
 long_texts = st.builds(lambda text, times: text * times, texts, st.integers(1, 300))
 
@@ -24,7 +24,7 @@ long_texts = st.builds(lambda text, times: text * times, texts, st.integers(1, 3
 def test_the_keys_are_short_printable_lines(command, dialect):
     keys = typed.keys_for(Run(1, command, command, {"A": command}), "secret", dialect)
     for sent in (keys.at_prompt.rpartition(typed.CLEAR_LINE)[2], keys.answer()):
-        assert re.fullmatch(rb"(?:[ \"-~]{1,1000}\n)+", sent)
+        assert re.fullmatch(rb"(?:[ \"-}]{1,1000}\n)+", sent)
 
 
 @pytest.mark.parametrize("dialect", typed.Dialect)

@@ -53,8 +53,9 @@ _DIALECTS = {
     **dict.fromkeys(("pwsh", "powershell"), Dialect.POWERSHELL),
     "fish": Dialect.FISH,
 }
+# At the start of a line, `~` is ssh's escape key.
 _ESCAPES = [
-    chr(code) if 32 <= code < 127 and chr(code) not in "!'\\" else f"\\0{code:03o}"
+    chr(code) if 32 <= code < 127 and chr(code) not in "!'\\~" else f"\\0{code:03o}"
     for code in range(256)
 ]
 _ESCAPES[ord("\n")] = r"\n"
