@@ -254,3 +254,8 @@ def test_an_unread_reply_to_a_query_leaves_nothing_at_the_prompt(open_shell, nam
     shell.output("printf '\\033[>q\\033[=c'")
     shell.output("true")
     assert shell.enter("echo a") == ("echo a", 0, "a\n")
+
+
+def test_a_script_that_reads_a_reply_gets_it(open_shell):
+    text = "printf '\\033[5n'; read -rs -d n reply; echo ${reply#??}"
+    assert open_shell("bash").output(text) == "0\n"

@@ -216,7 +216,7 @@ ZSH_SCRIPTS = [
     "set -eu; trap 'echo out' EXIT; (trap 'echo in' EXIT; echo $#)",
     "PS4='> '; set -ex; echo a$none",
     "PS4='> '; set -ex; false",
-    "PS4='> '; set -x; exit 3",
+    "PS4='> '; set -ex; exit 3",
 ]
 
 
