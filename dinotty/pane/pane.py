@@ -27,6 +27,7 @@ from dinotty.pane.machine.state import Phase, State
 from dinotty.pane.paced_enter import PacedEnter
 from dinotty.pane.prompt_watch import PromptWatch
 from dinotty.pane.recorder import Recorder
+from dinotty.pane.replies import Replies
 from dinotty.pane.runner import OwnRunner, Runner
 from dinotty.pane.scheduler import Scheduler
 from dinotty.protocol.events import Kind
@@ -85,6 +86,7 @@ class Pane:
         self.recorder = Recorder(self.terminal, self.history)
         self.prompts = PromptWatch(self, self.on_output)
         self.input_watch = InputWatch(self.tty, self.prompts)
+        self._replies = Replies(self.tty, lambda: self.running, self._write_reply)
         self.enter = PacedEnter(self, self._type)
         # Held by the run whose turn it is. Unlike a Lock, it counts as locked while any run waits.
         self.run_lock = asyncio.Semaphore()
@@ -396,13 +398,7 @@ class Pane:
                 self.dispatch(events.MarkSeen(notice))
                 self._bus.changed.fire()
             case Reply(data):
-                self.checkpoints.before_input()
-                self.tty.note_reply(data)
-                if not HOST_CONSUMES_REPLIES:
-                    self.dispatch(events.QueryAnswered())
-                # A program that asks and never reads must not be answered without bound.
-                with suppress(OSError):
-                    self.pty.write(data)
+                self._replies.send(data)
             case Title(text) if text != self.title:
                 self.title = text
                 self.checkpoints.note_change()
@@ -414,6 +410,17 @@ class Pane:
             case StatusChanged():
                 self._publish(Kind.STATUS_CHANGED, self.terminal.program_status)
                 self.announce()
+
+    def _write_reply(self, data: bytes) -> None:
+        if self.is_frozen:
+            return
+        self.checkpoints.before_input()
+        self.tty.note_reply(data)
+        if not HOST_CONSUMES_REPLIES:
+            self.dispatch(events.QueryAnswered())
+        # A program that asks and never reads must not be answered without bound.
+        with suppress(OSError):
+            self.pty.write(data)
 
     def _publish_end(self, block: Block) -> None:
         if self._bus.heard:
