@@ -20,7 +20,7 @@ def check_relay(trial: Trial) -> Finding:
     with Client(trial.address) as client:
         pane = client.open_pane(argv=[shell], env={"ENV": "", "HISTFILE": "/dev/null"})
         copied = pane.run(
-            "set -e; cat; false", stdin=_DATA, encoding="base64", timeout=trial.timeout()
+            "set -e; command -p cat; false", stdin=_DATA, encoding="base64", timeout=trial.timeout()
         )
         survivor = pane.run("true", timeout=trial.timeout())
         pane.close()
