@@ -23,6 +23,7 @@ class PersonInput(OnPane, kw_only=True):
     paste: Annotated[bool, about("Give the text as a paste, bracketed if the program asks.")] = (
         False
     )
+    is_answer: Annotated[bool, about("The pane showed a question when this was pasted.")] = False
     may_run: Annotated[bool, about("Paste it even where a line end would act as Enter.")] = False
 
 

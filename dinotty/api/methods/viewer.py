@@ -62,7 +62,7 @@ async def type_for_person(call: Call, request: PersonInput) -> InputTaken:
     if request.follows and request.number != last + 1:
         return InputTaken(typed=False)
     data = pane.terminal.encode_paste(request.text) if request.paste else request.text.encode()
-    if request.paste and b"\r" in data and not (request.may_run or _takes_pastes(pane)):
+    if request.paste and not request.may_run and _would_run(pane, data, request.is_answer):
         return InputTaken(typed=False)
     line = pane.state.shells[-1].line
     pane.type(data, PERSON)
@@ -73,6 +73,12 @@ async def type_for_person(call: Call, request: PersonInput) -> InputTaken:
     return InputTaken(typed=True)
 
 
-def _takes_pastes(pane: Pane) -> bool:
-    """During a run, keys may be held for the shell, whose modes are not the terminal's now."""
-    return pane.terminal.bracketed_paste and not pane.state.shells[-1].line.is_set_aside
+def _would_run(pane: Pane, paste: bytes, is_answer: bool) -> bool:
+    """Whether a line end in this paste could enter a command that the person has not seen."""
+    is_bracketed = pane.terminal.bracketed_paste
+    if b"\r" not in paste:
+        return False
+    if not pane.state.shells[-1].line.is_set_aside:
+        return not (is_bracketed or is_answer)
+    # During a run, the shell gets what its command does not read, and has other modes than that.
+    return not (is_answer and (is_bracketed or b"\r" not in paste[:-1]))

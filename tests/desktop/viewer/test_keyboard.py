@@ -123,6 +123,24 @@ def test_a_program_that_asks_gets_a_paste_at_once(viewer, pane):
     viewer.shows(pane, "got-Ada")
 
 
+@pytest.mark.parametrize(
+    ("command", "state"),
+    [("echo begun; sleep 600", "Running"), ("read -p begun", "Waiting for input")],
+)
+def test_a_paste_during_a_run_arrives_at_the_next_prompt_and_does_not_run(
+    viewer, daemon, pane, command, state
+):
+    daemon.run(pane, command, until="begun")
+    expect(viewer.pane(pane).locator(".state")).to_have_text(state)
+    viewer.paste("echo one-$((0 + 1))\necho two-$((1 + 1))\n: end")
+    expect(viewer.pane(pane).locator(".input-notice")).to_contain_text("paste of 3 lines")
+    daemon.call("block.interrupt", {"pane": pane})
+    viewer.shows(pane, ": end")
+    assert len(daemon.call("block.list", {"pane": pane})["blocks"]) == 1
+    viewer.enter("")
+    viewer.shows(pane, "one-1two-2")
+
+
 def test_a_line_that_a_run_has_set_aside_is_said_to_be_kept(viewer, daemon, pane):
     viewer.page.keyboard.type("echo half")
     viewer.shows(pane, "echo half")

@@ -55,7 +55,11 @@ def test_the_widths_are_those_of_the_terminal(module_daemon):
     served = [1] * 0x110000
     for first, last, width in get(module_daemon, "/viewer/widths").body:
         served[first : last + 1] = [width] * (last + 1 - first)
-    assert [p for p, width in enumerate(served) if width != max(wcwidth(chr(p)), 0)] == []
+    halves_of_flags = dict.fromkeys(range(0x1F1E6, 0x1F200), 1)
+    unlike_wcwidth = {
+        p: width for p, width in enumerate(served) if width != max(wcwidth(chr(p)), 0)
+    }
+    assert unlike_wcwidth == halves_of_flags
 
 
 def test_the_emoji_that_widen_are_those_of_the_terminal(module_daemon):

@@ -45,9 +45,9 @@ class InputQueue {
     this.#add({ text });
   }
 
-  /** With `mayRun`, a program that cannot tell a paste from typing is given it all the same. */
-  paste(text, mayRun) {
-    this.#add({ text, paste: true, mayRun });
+  /** `isAnswer`: the pane's command is asking for input. */
+  paste(text, isAnswer) {
+    this.#add({ text, paste: true, isAnswer });
   }
 
   /** The pane may have come to a prompt that takes pastes. */
@@ -104,9 +104,10 @@ class InputQueue {
   }
 
   async #send(piece) {
-    const { text, number, paste, mayRun } = piece;
+    const { text, number, paste, isAnswer, mayRun } = piece;
     const follows = piece !== this.#pieces[0];
-    const input = { pane: this.#pane, typist: this.#typist, number, follows, text, paste, mayRun };
+    const place = { pane: this.#pane, typist: this.#typist, number, follows };
+    const input = { ...place, text, paste, isAnswer, mayRun };
     piece.sent = true;
     const answer = await callEvenIfHung("viewer.type", input).catch((error) => error);
     piece.sent = false;

@@ -14,6 +14,8 @@ let known = null;
 let activating = 0;
 // The last move that this viewer undid. Two viewers must not undo each other's for ever.
 let undone = { pane: null, time: 0 };
+// By tab id: the pane that this viewer last had selected there.
+const lastSelected = new Map();
 const listeners = [];
 
 export const windows = () => tree.windows;
@@ -69,21 +71,21 @@ async function activate(...targets) {
 }
 
 function take(next) {
-  const [earlier, tab] = [tabs(), selectedPane()?.tab];
+  const tab = selectedPane()?.tab;
   tree = next;
   const moved = !activating && tree.activePane !== known;
   if (moved) known = tree.activePane;
   if (!selectedPane()) {
     selected = tabs().find((each) => each.tab === tab)?.activePane ?? tree.activePane;
   } else if (moved && known !== selected) {
-    if (isInUse(selectedPane())) stayUnlessAsked(earlier);
+    if (isInUse(selectedPane())) stayUnlessAsked();
     else selected = known;
   }
   announce();
 }
 
 /** The daemon is told of a stay, so that a reload and verbs with no pane find the person's pane. */
-async function stayUnlessAsked(earlierTabs) {
+async function stayUnlessAsked() {
   const [here, there] = [selected, findPane(known)];
   const list = await callIfThere("block.list", { pane: here, limit: 1 }).catch(() => null);
   if (selected !== here || known !== there.pane) return;
@@ -92,10 +94,10 @@ async function stayUnlessAsked(earlierTabs) {
   // A person who is in another window may have made the move themselves.
   if (isRival || !document.hasFocus()) return;
   undone = { pane: known, time: performance.now() };
-  const activeThere = earlierTabs.find(({ tab }) => tab === there.tab)?.activePane;
-  await activate(...[activeThere, here].filter(findPane));
+  await activate(...[lastSelected.get(there.tab), here].filter(findPane));
 }
 
 function announce() {
+  lastSelected.set(selectedPane()?.tab, selected);
   for (const listener of listeners) listener();
 }

@@ -112,9 +112,8 @@ export class Mirror {
   /** The daemon brackets it. This terminal may be behind, and not know what the program takes. */
   paste(text) {
     if (text.length > MAX_PASTE) return toast("Nothing was pasted: the limit is 1 Mi characters.");
-    // A program that is seen to ask gets the lines as in any terminal.
-    const mayRun = this.#pane.input !== null;
-    if (text && this.#beforeInput()) this.#input.paste(text.toWellFormed(), mayRun);
+    const isAnswer = this.#pane.input !== null;
+    if (text && this.#beforeInput()) this.#input.paste(text.toWellFormed(), isAnswer);
     this.showLastLine();
   }
 
