@@ -9,6 +9,8 @@ from wcwidth import wcswidth, wcwidth
 
 EMOJI_SELECTOR = cython.declare(cython.int, 0xFE0F)
 
+# Two of these make a flag. `wcwidth` gives each the flag's two cells, but shells count one each.
+_REGIONAL_INDICATORS = cython.declare(object, range(0x1F1E6, 0x1F200))
 # By code point: 0 until it is looked up, and then its width plus 1.
 _WIDTHS = cython.declare(bytearray, bytearray(0x110000))
 
@@ -16,7 +18,7 @@ _WIDTHS = cython.declare(bytearray, bytearray(0x110000))
 @cython.ccall
 def character_width(code: cython.longlong) -> cython.int:
     if not _WIDTHS[code]:
-        _WIDTHS[code] = max(wcwidth(chr(code)), 0) + 1
+        _WIDTHS[code] = (1 if code in _REGIONAL_INDICATORS else max(wcwidth(chr(code)), 0)) + 1
     return _WIDTHS[code] - 1
 
 

@@ -58,6 +58,15 @@ def test_a_repls_line_is_no_failure(viewer, daemon, pane):
         expect(row).to_have_attribute("data-tone", "plain")
 
 
+def test_it_says_when_the_history_cannot_be_written(make_viewer, make_daemon):
+    daemon = make_daemon()
+    daemon.stop()
+    (daemon.home / "history.db").unlink(missing_ok=True)
+    (daemon.home / "history.db").mkdir()
+    daemon.start().run(daemon.open_pane("bash"), "true")
+    expect(make_viewer(daemon).sign_in().page.locator("#notices")).to_contain_text("history.db")
+
+
 def test_stored_output_is_turned_on_here_and_a_crash_is_told_once(make_viewer, make_daemon):
     daemon = make_daemon()
     pane = daemon.open_pane("bash")

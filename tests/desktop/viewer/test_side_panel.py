@@ -3,6 +3,7 @@
 import base64
 import re
 import shlex
+from datetime import datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -136,6 +137,26 @@ def test_the_audit_log_tells_outcomes_and_is_filtered_and_paged(make_viewer, mak
     expect(entries).to_have_count(2)
     form.get_by_label("To", exact=True).fill("2001-01-01T00:00")
     expect(entries).to_have_count(0)
+
+
+def test_the_audit_filter_has_revoked_tokens_closed_panes_and_whole_minutes(viewer, daemon):
+    closed = daemon.open_pane("bash", label="gone", focus=False)
+    daemon.run(closed, "(exit 9)", token=daemon.agent_token("write", name="former"))
+    (entry,) = daemon.call("audit.list", {"limit": 1})["entries"]
+    daemon.call("token.revoke", {"token": "former"})
+    daemon.call("pane.close", {"pane": closed})
+    viewer.tab("Audit log").click()
+    form, entries = viewer.page.get_by_role("form", name="Filter"), viewer.page.locator("#audit li")
+    form.get_by_label("Token").select_option(entry["token"])
+    form.get_by_label("Pane").select_option(closed)
+    minute = f"{datetime.fromisoformat(entry['time']).astimezone():%Y-%m-%dT%H:%M}"
+    for bound in ("From", "To"):
+        form.get_by_label(bound, exact=True).fill(minute)
+    for words in ("former", "exit 9", "in gone"):
+        form.get_by_label("Text").fill("nothing has this")
+        expect(entries).to_have_count(0)
+        form.get_by_label("Text").fill(words)
+        expect(entries).to_contain_text([words])
 
 
 @pytest.mark.parametrize(("view", "shown"), [("tokens", "Agent tokens"), ("audit", "audit.log")])
