@@ -9,8 +9,9 @@ from wcwidth import wcswidth, wcwidth
 
 EMOJI_SELECTOR = cython.declare(cython.int, 0xFE0F)
 
-# Two of these make a flag. `wcwidth` gives each the flag's two cells, but shells count one each.
-_REGIONAL_INDICATORS = cython.declare(object, range(0x1F1E6, 0x1F200))
+# Two regional indicators make a flag. `wcwidth` gives each two cells, but shells count one.
+_FIRST_FLAG_HALF = cython.declare(cython.int, 0x1F1E6)
+_LAST_FLAG_HALF = cython.declare(cython.int, 0x1F1FF)
 # By code point: 0 until it is looked up, and then its width plus 1.
 _WIDTHS = cython.declare(bytearray, bytearray(0x110000))
 
@@ -18,7 +19,8 @@ _WIDTHS = cython.declare(bytearray, bytearray(0x110000))
 @cython.ccall
 def character_width(code: cython.longlong) -> cython.int:
     if not _WIDTHS[code]:
-        _WIDTHS[code] = (1 if code in _REGIONAL_INDICATORS else max(wcwidth(chr(code)), 0)) + 1
+        is_flag_half: cython.bint = _FIRST_FLAG_HALF <= code <= _LAST_FLAG_HALF
+        _WIDTHS[code] = (1 if is_flag_half else max(wcwidth(chr(code)), 0)) + 1
     return _WIDTHS[code] - 1
 
 
