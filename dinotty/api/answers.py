@@ -20,8 +20,8 @@ from dinotty.pane.machine.state import Phase
 from dinotty.pane.pane import Pane
 from dinotty.protocol.keyboard import Answer, Typed
 from dinotty.runs import waiting
-from dinotty.runs.outcomes import Stop, Stops, outcome
 from dinotty.runs.reading import read_since
+from dinotty.runs.stops import Stop, Stops, outcome
 from dinotty.workspace.given_input import GivenInput
 
 # Seconds of silence after which a line editor is taken to have drawn its answer to some keys.

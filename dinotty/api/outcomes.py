@@ -19,8 +19,8 @@ from dinotty.protocol.keyboard import Typed
 from dinotty.protocol.runs import Details, Encoding, Omission, Outcome, OutcomeMethod, Progress
 from dinotty.rendering.highlights import marked
 from dinotty.runs import queue
-from dinotty.runs.outcomes import Stop
 from dinotty.runs.reading import unread_excerpt
+from dinotty.runs.stops import Stop
 from dinotty.terminal import Excerpt, Position
 from dinotty_platform.pipes import Stream
 

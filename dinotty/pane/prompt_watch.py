@@ -115,7 +115,7 @@ class PromptWatch:
             self._timer.start()
         return self._cover.filter(data) if self._cover else data
 
-    def on_run_start(self, command: str, cover: EchoCover | None) -> None:
+    def on_run_start(self, cover: EchoCover | None) -> None:
         """The daemon has typed at the prompt. `cover` hides the echo of that."""
         self._cover = cover
         self._timer.start()

@@ -64,7 +64,7 @@ class ReplRunner(Runner):
         if self.erased:
             self._pane.write(typed.CLEAR_LINE)
         self._type(self._run.entries.pop())
-        self._pane.prompts.on_run_start(run.command, None)
+        self._pane.prompts.on_run_start(None)
 
     def record(self) -> Transcript:
         return self._output.terminal.record()
