@@ -86,7 +86,7 @@ class TypedRunner(Runner):
             erasing(self.erased) + f"{shown}\n".replace("\n", "\r\n").encode(errors="replace"),
         )
         cover.answer(keys.request, lambda: _PaneLine(pane).send(keys.answer()))
-        pane.prompts.on_run_start(run.command, cover)
+        pane.prompts.on_run_start(cover)
 
     def on_output(self, data: bytes) -> bytes:
         data = self._pipes.filter(data) if self._pipes else data
@@ -139,5 +139,5 @@ def send_probe(pane: Pane, prompt: Prompt) -> None:
     nonce = secrets.token_hex(8)
     pane.write(typed.CLEAR_LINE + typed.probe_keys(nonce))
     cover = EchoCover(f"\x1b]133;A;{typed.PROBE_FIELD}=".encode(), b"\r\x1b[K")
-    pane.prompts.on_run_start("", cover)
+    pane.prompts.on_run_start(cover)
     pane.dispatch(ProbeSent(nonce, prompt.draft))
