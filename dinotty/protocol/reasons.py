@@ -3,7 +3,7 @@
 from typing import Literal
 
 Reason = Literal[
-    # `busy`: the nested shell, remote session or REPL that took the last run has ended.
+    # `busy`: the context that the last reply named has ended, or someone else has opened another.
     "contextEnded",
     # `busy`: the block that the keys were meant for has ended.
     "blockEnded",

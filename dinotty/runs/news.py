@@ -9,7 +9,7 @@ from dinotty.history.live_search import SegmentSearch
 from dinotty.history.search import Pattern
 from dinotty.history.segments import Cursor
 from dinotty.pane.pane import Pane
-from dinotty.runs.outcomes import Stop
+from dinotty.runs.stops import Stop
 
 
 class PaneNews(NamedTuple):

@@ -14,7 +14,7 @@ from dinotty.history.search import Pattern
 from dinotty.history.segments import Cursor, History
 from dinotty.pane.pane import Pane
 from dinotty.pane.scheduler import finish_in_slices
-from dinotty.runs.outcomes import Stops, outcome
+from dinotty.runs.stops import Stops, outcome
 from dinotty.terminal import Excerpt, Piece, Position
 
 # Characters in one live piece, and of text already sent that is still watched for redrawing.

@@ -30,7 +30,7 @@ from dinotty.protocol.runs import (
 )
 from dinotty.runs import queue, reading, waiting
 from dinotty.runs.input import interrupt_block
-from dinotty.runs.outcomes import Stop, Stops, outcome
+from dinotty.runs.stops import Stop, Stops, outcome
 
 MAX_RUNS_PER_TOKEN = 10
 # Milliseconds that a command has to end in, after Ctrl+C at its timeout.
