@@ -80,6 +80,7 @@ def test_a_session_that_an_answer_opened_is_named_and_then_missed(sit, sshd, tmp
 def test_a_further_host_that_keys_have_reached_is_missed_too(sit, sshd, drop):
     seat = sit("ssh bash")
     seat.run("PS1='first$ '")
+    seat.wait(prompt=True)
     hop = sshd.command("-t", "PS1='second$ ' exec bash --norc")
     attempt(seat, "keys", text=hop, keys=["Enter"], wait=True, timeout=45_000)
     assert seat.result("echo $PS1") == (0, "second$\n")
