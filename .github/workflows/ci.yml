@@ -55,7 +55,9 @@ jobs:
           sudo apt-get install --yes --no-install-recommends \
             zsh zsh-autosuggestions fish vim less htop tmux dbus gnome-keyring \
             xvfb xdotool trayer desktop-file-utils libglib2.0-bin openssh-server sqlite3 \
-            postgresql redis-server ruby ipython3 gdb
+            postgresql redis-server ruby ipython3 gdb bubblewrap
+          # Ubuntu keeps bubblewrap from making a user namespace.
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
 
       - name: Install shells and programs, and put bash 3.2 first on PATH
         if: runner.os == 'macOS'
