@@ -1,5 +1,6 @@
 """Transitions for the marks that shells print. dinotty_platform.shells.base defines the marks."""
 
+import re
 from collections.abc import Callable
 
 from dinotty.pane.machine import commands, dialogue, keys, timer
@@ -14,6 +15,7 @@ from dinotty_platform.shells.typed import PROBE_FIELD, Dialect
 # Above this a status names a signal.
 _LAST_OWN_STATUS = 128
 _INTERRUPTED_STATUS = 130
+_EXIT_CODE = re.compile(r"-?[0-9]{1,10}")
 _DIALECTS = {dialect.value: dialect for dialect in Dialect}
 
 
@@ -116,8 +118,8 @@ def _end_own_command(t: Transition, status: int | None, mark: Mark) -> None:
     if cwd := mark.fields.get("cwd"):
         report_folder(t, FolderReported(cwd))
     t.emit(Record(Recording.NOTHING))
-    program = None if status is None else mark.fields.get(PROGRAM_FIELD)
-    code = int(program) if program else None
+    program = _EXIT_CODE.fullmatch(mark.fields.get(PROGRAM_FIELD, ""))
+    code = int(program[0]) if program and status is not None else None
     commands.end_running(t, OWN, status, jobs=mark.fields.get("jobs"), program_exit_code=code)
     if _names(mark, t.state.own.staged):
         _end_run_without_output(t, OWN)
