@@ -147,7 +147,7 @@ class KeyboundInjector(Injector):
             self._env_pipe = None
 
     def final_state(self) -> ShellState | None:
-        state = self._state_pipe.last_message()
+        state = self._state_pipe.finish()
         return None if state is None else ShellState(code=self.restoring_code(state))
 
     def resume(self) -> bytes:
@@ -169,7 +169,7 @@ class KeyboundInjector(Injector):
     def close(self) -> None:
         self._close_env_pipe()
         self._close_inherited_pipe()
-        self._state_pipe.close()
+        self._state_pipe.finish()  # A closed pane must not keep its variables in memory.
 
     def _close_inherited_pipe(self) -> None:
         if self._inherited_pipe:

@@ -80,10 +80,11 @@ class StatePipe(_Reader):
         self._message = bytearray()
         self._latest: bytearray | None = None
 
-    def last_message(self) -> bytes | None:
-        """Stop reading, and return the code of the last whole message."""
+    def finish(self) -> bytes | None:
+        """Stop reading, and give up the code of the last whole message."""
         self.close()
-        return None if self._latest is None else bytes(self._latest[len(_START) : -len(_END)])
+        latest, self._latest = self._latest, None
+        return None if latest is None else bytes(latest[len(_START) : -len(_END)])
 
     def _receive(self, data: bytes) -> None:
         *ended, rest = data.split(b"\0")
