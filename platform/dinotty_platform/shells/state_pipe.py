@@ -13,13 +13,14 @@ from pathlib import Path
 
 _START = b"#state\n"
 _END = b"#end"
+# Each pane has such a pipe, and Linux limits the memory of all of a user's pipes together.
+_READ_SIZE = 64 * 1024
 # A longer message is dropped. This bounds what a sandboxed shell can make the daemon hold.
 _MAX_STATE = 16 * 1024 * 1024
 
 if sys.platform == "win32":
     from dinotty_platform.win32.named_pipe import PipeInstance, PipeServer
 
-    _READ_SIZE = 64 * 1024
     # A server remembers each opening, and so is replaced after this many.
     _MAX_OPENINGS = 64
 
@@ -66,7 +67,7 @@ else:
             self.close()
             with suppress(FileExistsError):  # The shell of an earlier daemon may be writing to it.
                 os.mkfifo(self.path, 0o600)
-            self._reader = FifoReader(self.path, self._take)
+            self._reader = FifoReader(self.path, self._take, _READ_SIZE)
 
         def close(self) -> None:
             if self._reader:
