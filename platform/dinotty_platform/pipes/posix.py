@@ -107,9 +107,11 @@ def discard_outputs(folder: Path) -> None:
 class FifoReader:
     """Delivers what is written to a FIFO, on the event loop. `close` first delivers the rest."""
 
-    def __init__(self, path: str, deliver: Callable[[bytes], None]) -> None:
+    def __init__(self, path: str, deliver: Callable[[bytes], None], size: int = READ_SIZE) -> None:
+        """`size` is the pipe's capacity, and that of one read."""
+        self._size = size
         # Our writing end keeps an end of file from coming early, and is how `close` wakes a read.
-        self._reading_end, self._writing_end = _open_both_ends(path)
+        self._reading_end, self._writing_end = _open_both_ends(path, size)
         os.set_blocking(self._reading_end, True)
         self._deliver = deliver
         self._loop = asyncio.get_running_loop()
@@ -157,13 +159,13 @@ class FifoReader:
                 self._changed.wait_for(self._may_read)
                 # One read empties the pipe, so none is needed after one that begins now.
                 is_last = self._is_closing
-            data, marker, _ = os.read(self._reading_end, READ_SIZE).partition(self._end_marker)
+            data, marker, _ = os.read(self._reading_end, self._size).partition(self._end_marker)
             is_last = is_last or bool(marker)
             with self._changed:
                 self._undelivered += data
             _call_soon(self._loop, self._flush)
         self._has_read_all.set()
-        while os.read(self._reading_end, READ_SIZE):  # What background jobs go on to write.
+        while os.read(self._reading_end, self._size):  # What background jobs go on to write.
             pass
         os.close(self._reading_end)
 
@@ -247,7 +249,7 @@ def _open(path: str, access: int) -> int:
     return descriptor
 
 
-def _open_both_ends(path: str) -> tuple[int, int]:
+def _open_both_ends(path: str, size: int = READ_SIZE) -> tuple[int, int]:
     reading = _open(path, os.O_RDONLY)
     try:
         writing = _open(path, os.O_WRONLY)
@@ -257,7 +259,7 @@ def _open_both_ends(path: str) -> tuple[int, int]:
     if sys.platform == "linux":
         # The default 64 KiB would take a turn of the event loop, and a message, for each.
         with suppress(PermissionError):  # The user's pipes have used up their share of memory.
-            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, READ_SIZE)
+            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, size)
     return reading, writing
 
 
