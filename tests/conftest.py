@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,25 @@ from tests.harness.daemon import DaemonProcess
 from tests.harness.shells import Shell
 
 SWITCH_ON = "[open_api]\nenabled = true\n"
+# What `--quick` runs: the code that does no I/O, and the main paths through a real daemon.
+QUICK = (
+    *("terminal/", "history/", "rendering/", "pane/", "test_masking", "test_settings"),
+    *("access/test_gate", "access/test_audit", "access/test_token", "workspace/test_layout"),
+    *("api/test_examples", "api/test_blocks", "api/test_scopes", "api/test_wait_for_any"),
+    *("shells/test_cases", "runs/test_waiting", "server/web/test_http", "server/web/test_routes"),
+    *("cli/test_parsing", "cli/test_run.", "agents/test_mcp_waits", "docs/test_pages"),
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the core's tests, in a minute")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("--quick") and collection_path.match("test_*.py"):
+        name = collection_path.relative_to(Path(__file__).parent).as_posix()
+        return None if name.startswith(QUICK) else True
+    return None
 
 
 def _stop(daemon):

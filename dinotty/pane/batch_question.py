@@ -59,11 +59,15 @@ class BatchQuestion:
             if self._tty.terminal.busy:
                 continue
             seen = self._tty.last_output
-            is_asked = _TWO_CHOICES.search(self._tty.terminal.cursor_line()[-_TAIL:])
-            if is_asked and self._command() is command and self._cmd_has_the_terminal():
+            if self._command() is command and self.is_asked():
                 with suppress(DinottyError):
                     self._write(_INTERRUPT)
         self._watch = None
+
+    def is_asked(self) -> bool:
+        """Whether cmd shows the question that is about to be answered."""
+        line = self._tty.terminal.cursor_line()[-_TAIL:] if self._watch else ""
+        return _TWO_CHOICES.search(line) is not None and self._cmd_has_the_terminal()
 
     def _cmd_has_the_terminal(self) -> bool:
         """While a program of the batch file still runs, a question is that program's own."""

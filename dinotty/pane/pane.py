@@ -148,7 +148,9 @@ class Pane:
         return any(each and self.recorder.commands[each.number].block is block for each in outer)
 
     def input_wanted(self) -> Wanted | None:
-        return None if self._is_keyboard_taken else self.input_watch.wanted()
+        if self._is_keyboard_taken or self._batch_question.is_asked():
+            return None
+        return self.input_watch.wanted()
 
     @property
     def _is_keyboard_taken(self) -> bool:

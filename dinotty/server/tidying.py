@@ -5,13 +5,14 @@ import gc
 from concurrent.futures import ThreadPoolExecutor
 
 from dinotty.workspace import Workspace
-from dinotty_platform.heap import release_free_memory
+from dinotty_platform.heap import release_free_memory, use_one_heap
 
 # Seconds without a closing that come first, since a collection holds up every other pane.
 _CALM = 0.5
 
 
 async def tidy_forever(workspace: Workspace) -> None:
+    use_one_heap()
     loop, closed = asyncio.get_running_loop(), workspace.closed
     while True:
         workers = ThreadPoolExecutor()

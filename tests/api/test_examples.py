@@ -9,12 +9,24 @@ from dinotty.api.catalog import METHODS
 from dinotty.api.methods.events import EVENTS
 
 
+@pytest.fixture
+def daemon(request, module_daemon):
+    """The module's, emptied afterwards, unless the example changes the daemon itself."""
+    if request.node.callspec.params["name"].startswith(("daemon.", "settings.", "profile.")):
+        yield request.getfixturevalue("make_daemon")()
+        return
+    yield module_daemon
+    for tab in module_daemon.call("tab.list")["tabs"]:
+        module_daemon.call("tab.close", {"tab": tab["tab"]})
+    for token in module_daemon.call("token.list")["tokens"]:
+        module_daemon.call("token.revoke", {"token": token["id"]})
+
+
 @pytest.mark.parametrize("name", sorted(METHODS))
-def test_example(make_daemon, name):
-    daemon = make_daemon()
+def test_example(daemon, name):
     pane = daemon.open_pane(label="build", title="build")
     daemon.call("pane.split", {"pane": pane, "argv": [sys.executable, "-c", "input()"]})
-    daemon.agent_token("read", name="build", store=True)
+    daemon.agent_token("read", "write", name="build", store=True)
     daemon.run(pane, "echo a warning")
     if name == "pane.mouse":
         daemon.run(pane, r"printf '\e[?1000h'; read", return_on_input=True)
@@ -38,7 +50,8 @@ def test_example(make_daemon, name):
     jsonschema.validate(result, described["result"])
 
 
-def test_everything_is_listed_and_described(daemon):
+def test_everything_is_listed_and_described(module_daemon):
+    daemon = module_daemon
     listed = daemon.call("api.list")
     assert [each["name"] for each in listed["methods"]] == sorted(METHODS)
     assert [each["name"] for each in listed["events"]] == list(EVENTS)

@@ -29,7 +29,10 @@ COMPLETED = [
     ("line", "offered"),
     [
         ("dinotty s", ["split", "send", "status", "stop", "secret"]),
-        ("dinotty --json token ", ["show", "create", "get", "list", "revoke"]),
+        (
+            "dinotty --json token ",
+            ["show", "create", "get", "list", "update", "pause", "resume", "revoke"],
+        ),
         ("dinotty close --tab x --t", ["--token-file", "--tls-ca"]),
         ("dinotty run -- ls --", []),
         ("dinotty run --cwd ", [":folders"]),

@@ -20,7 +20,10 @@ EXAMPLES = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").re
 def test_the_manual_s_examples_print_what_their_comments_say(daemon, example):
     daemon.call("settings.update", {"shell": need("bash")})
     printed = subprocess.run(
-        [sys.executable, "-X", "dev", "-c", example], env=daemon.env, capture_output=True, text=True
+        [sys.executable, "-W", "always", "-c", example],
+        env=daemon.env,
+        capture_output=True,
+        text=True,
     )
     assert printed.stderr == ""
     assert printed.stdout.split() == " ".join(re.findall(r"# (.*)", example)).split()

@@ -114,7 +114,7 @@ def test_a_restart_lets_in_nobody_whose_refusal_could_not_be_saved(daemon):
     daemon.start()
     assert daemon.request("GET", "/api/tabs", token=token).status == 401
     assert daemon.request("GET", "/api/sessions").status == 403
-    until(lambda: "agent" not in (daemon.home / "tokens.json").read_text())
+    until(lambda: json.loads((daemon.home / "tokens.json").read_text())["tokens"] == [])
 
 
 def deaf_websocket(daemon, path, token, messages):

@@ -50,7 +50,8 @@ __dinotty_report() {
   __dinotty_hold_options
   if [[ $__dinotty_run ]]; then __dinotty_end_run; else __dinotty_traps_changed=yes __dinotty_carried=''; fi
   # From 124 on, a status comes from `timeout` or a signal, so the program had no time to tidy up.
-  [[ $__dinotty_result -lt 124 || $__dinotty_result == 127 ]] || __dinotty_reset_terminal
+  # Ctrl+C at the prompt ends no command, and readline may still count on the modes that it has set.
+  [[ ! ${__dinotty_open+set} || $__dinotty_result -lt 124 || $__dinotty_result == 127 ]] || __dinotty_reset_terminal
   [[ ${PWD-} == "$__dinotty_known_pwd" ]] || __dinotty_note_pwd
   __dinotty_watch_jobs
   builtin printf '\e]133;D;%s;cwd=%s%s' "$__dinotty_result" "$__dinotty_encoded_pwd" \
