@@ -79,6 +79,8 @@ class PipedRun:
 
     def end(self) -> None:
         """The command has ended, or will never begin. All that it wrote is taken in."""
+        if self._has_ended:
+            return
         self._pipes.close()
         for stream, mask in self._masks.items():
             self._take_output(stream, mask.end())

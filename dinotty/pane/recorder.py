@@ -145,6 +145,11 @@ class Recorder:
             return
         if self._prompt is not None:
             self._prompt.close()
+        if recording is Recording.NOTHING:
+            # The command has ended, and what is still in its pipes belongs to its segment.
+            for block, _, piped in self.commands.values():
+                if piped and block.segment >= 0:
+                    piped.end()
         history.end_segment()
         match recording:
             case Recording.NOTHING:

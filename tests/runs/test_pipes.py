@@ -84,6 +84,12 @@ def test_the_shells_own_errors_go_to_stderr(shell):
         assert (bool(status), out, bool(err.strip())) == (True, "", True), command
 
 
+def test_a_block_has_what_was_written_just_before_the_end(bourne_or_fish):
+    for _ in range(30):
+        bourne_or_fish.piped("echo last")
+        assert bourne_or_fish.call("block.read")["output"] == "last\n"
+
+
 def test_the_command_and_its_output_show_in_the_pane_as_plain_text(shell):
     shell.piped(shell.python(r"print('\33[31m\33[?1049h' + 'on' + 'view')"))
     shell.see("onview")
