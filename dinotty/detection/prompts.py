@@ -36,7 +36,7 @@ _POINTER = re.compile(r"[ │]*[❯›●◉>] (?=\S)")
 # A choice that the pointer is not at.
 _CHOICE = re.compile(r"[ │]*(?:[○◯◻☐] |  )(?=\S)")
 _MENU_TITLE = re.compile(r"[ │]*[?◆] \S")
-_KEY_HINT = re.compile(r"(?i)[↑↓]|\b(?:press|arrows?|enter|select|choose|pick)\b")
+_KEY_HINT = re.compile(r"(?i)[↑↓◆○◯◻☐]|\b(?:press|arrows?|enter|select|choose|pick)\b")
 _READ = re.compile(r"(?i)\bread(?:-host)?\b[^;|&\n]*")
 # The options with which fish and PowerShell draw a mask in the place of what is typed.
 _MASK_OPTION = re.compile(r" (?:-[a-zA-Z]{0,3}s[a-zA-Z]{0,3}\b|--silent|(?i:-As|-Mask))")
@@ -84,7 +84,7 @@ def is_menu(lines: Sequence[str]) -> bool:
 
 
 def offers_keys(lines: Sequence[str]) -> bool:
-    """Whether the lines say which keys to press."""
+    """Whether the lines name keys to press, or have the symbol of a question or a choice."""
     return any(map(_KEY_HINT.search, lines))
 
 

@@ -66,6 +66,24 @@ WAITERS = {
         "keys",
         "",
     ),
+    "node-text-field": Waiter(
+        "node",
+        node(
+            "process.stdin.setRawMode(true).resume(); setInterval(() => 0, 1000); "
+            "console.log('\\x1b[?25l◆  Your name\\n│\\n└')"
+        ),
+        "keys",
+        "",
+    ),
+    "node-long-menu": Waiter(
+        "node",
+        node(
+            "process.stdin.setRawMode(true).resume(); setInterval(() => 0, 1000); "
+            "console.log('\\x1b[?25l│  ● first' + '\\n│  ○ other'.repeat(15))"
+        ),
+        "keys",
+        "",
+    ),
     "perl": Waiter("perl", "perl -e '<STDIN>'", "line", ""),
     "sqlite": Waiter("sqlite3", "sqlite3", "line|keys", "sqlite> "),
     "ed": Waiter("ed", "ed -p '*'", "line", r"\*"),
