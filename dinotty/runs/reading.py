@@ -78,7 +78,7 @@ async def sift_since(
     kept: deque[str] = deque(maxlen=tail)
     size, lost, reached = 0, cursor.segment < history.first_held, history.cursor()
     last_lines = tail if pattern is None else None
-    for piece, before, after in _unread_pieces(history, cursor, reached, last_lines):
+    for piece, before in _unread_pieces(history, cursor, reached, last_lines):
         lost = lost or piece.start > before.position
         lines = await _lines_of(piece.text, pattern)
         for index, line in lines:
@@ -88,7 +88,7 @@ async def sift_since(
                 return News("".join(kept)[:limit], rest if index else before, True, lost)
             kept.append(line)
         is_unmatched = not lines or piece.start.line + lines[-1][0] < piece.end.line
-        if is_unmatched and (after.segment, piece.end) == reached[:2]:
+        if is_unmatched and (before.segment, piece.end) == reached[:2]:
             # An unfinished line may yet come to match.
             reached = reached._replace(position=max(Position(piece.end.line, 0), piece.start))
     return News(_last_lines("".join(kept), limit), reached, False, lost)
@@ -97,7 +97,7 @@ async def sift_since(
 def read_up_to(history: History, cursor: Cursor, last: Cursor, limit: int) -> News:
     """What is new between two cursors. Of more than `limit` characters, the last lines."""
     text, lost = "", cursor.segment < history.first_held
-    for piece, before, _ in _unread_pieces(history, cursor, last, limit + 1):
+    for piece, before in _unread_pieces(history, cursor, last, limit + 1):
         lost = lost or piece.start > before.position
         text = (text + piece.text)[-limit - 1 :]
     more = any(_unread_pieces(history, last, history.cursor(), 1))
@@ -106,8 +106,8 @@ def read_up_to(history: History, cursor: Cursor, last: Cursor, limit: int) -> Ne
 
 def _unread_pieces(
     history: History, cursor: Cursor, last: Cursor, last_lines: int | None
-) -> Iterator[tuple[Piece, Cursor, Cursor]]:
-    """The new text up to the cursor `last`, in pieces, each with the cursors around it.
+) -> Iterator[tuple[Piece, Cursor]]:
+    """The new text up to the cursor `last`, in pieces, each with the cursor before it.
 
     With `last_lines`, only about so many at the end of each segment are read.
     """
@@ -118,7 +118,7 @@ def _unread_pieces(
         redrawn, rest = segment.unread(cursor)
         for line, after in redrawn:
             if not is_last or after.redraws <= last.redraws:
-                yield line, cursor, after
+                yield line, cursor
                 cursor = after
         position, end = rest.position, last.position if is_last else segment.output.end()
         if last_lines:
@@ -128,7 +128,7 @@ def _unread_pieces(
             piece = segment.output.read_lines(position, _PIECE, lines)
             if not piece.text:
                 break
-            yield piece, rest._replace(position=position), rest._replace(position=piece.end)
+            yield piece, rest._replace(position=position)
             position = piece.end
 
 
