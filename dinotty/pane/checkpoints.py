@@ -50,6 +50,10 @@ class Checkpoints:
         """Something other than the machine's state is due to be recorded."""
         self._recorded = None
 
+    def note_end(self) -> None:
+        """A command has ended. Callers are about to hear so, and must not again after a crash."""
+        self._lag = _MAX_LAG
+
     def note_output(self, size: int) -> None:
         self._lag += size
 

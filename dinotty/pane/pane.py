@@ -324,6 +324,7 @@ class Pane:
                 self.recorder.begin(effect, cause)
             case effects.EndBlock():
                 self._publish_end(self.recorder.end(effect))
+                self.checkpoints.note_end()
             case effects.ForgetPrompts():
                 self.prompts.forget()
             case effects.SendKeys(keys, were_held=False) if isinstance(cause, events.KeysTyped):

@@ -127,6 +127,18 @@ def test_a_subscriber_gets_the_events_it_missed_or_hears_of_the_gap(daemon, hows
         assert next(events).pane_id == opened
 
 
+def test_a_command_that_was_answered_does_not_end_again_after_a_crash(daemon):
+    pane, go = daemon.open_pane("bash"), daemon.user_home / "go"
+    with Client(daemon.address) as client:
+        daemon.run(pane, "PROMPT_COMMAND+='; until [ -e go ]; do sleep 0.01; done'")
+        events = client.events(kinds=["block.finished"])
+        replace(daemon, "crash")
+        go.touch()
+        later = daemon.run(pane, "true")["block_id"]
+        assert next(events).type == "events.dropped"
+        assert next(events).payload["block"]["id"] == later
+
+
 def test_a_wait_for_a_panes_command_gets_one_that_ended_while_there_was_no_daemon(daemon):
     pane_id, go = daemon.open_pane("bash"), daemon.user_home / "go"
     daemon.run(pane_id, "true")

@@ -386,13 +386,15 @@ def test_the_folder_and_title_are_reported(shell, tmp_path):
     shell.until_titled("mine")
 
 
-def test_the_command_is_on_the_screen_and_in_both_histories(common):
-    common.output("function prompt { 'mine> ' }")
-    common.output("'seen' + 1")
-    common.see("'seen' + 1\nseen1\n")
-    assert common.output("(Get-History -Count 1).CommandLine") == "'seen' + 1\n"
+def test_the_command_is_on_the_screen_and_in_both_histories(shell, tmp_path):
+    # PSReadLine takes in what other shells add to its file, and on Windows they all share one.
+    shell.output(f"Set-PSReadLineOption -HistorySavePath '{tmp_path / 'history'}'")
+    shell.output("function prompt { 'mine> ' }")
+    shell.output("'seen' + 1")
+    shell.see("'seen' + 1\nseen1\n")
+    assert shell.output("(Get-History -Count 1).CommandLine") == "'seen' + 1\n"
     recalled = "[Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems()[-3].CommandLine"
-    assert common.output(recalled) == "'seen' + 1\n"
+    assert shell.output(recalled) == "'seen' + 1\n"
 
 
 @pytest.mark.parametrize(
