@@ -59,9 +59,7 @@ def floods(daemon):
 
 
 def crowd(daemon):
-    loads.crowd(daemon, panes=1, runs=1, clients=1)
-    time.sleep(SETTLING)
-    before = Holdings.of(daemon)
+    before = Holdings.when_settled(daemon)
     seconds = loads.crowd(daemon, panes=200, runs=10_000, clients=20)
     yield f"{len(seconds):,} runs from 20 clients on 200 panes", spread(seconds), "each right"
     yield "Peak memory", peak(daemon), ""

@@ -1,24 +1,14 @@
 """Many panes and many clients, and nothing left of them afterwards."""
 
 from tests.harness import loads
-from tests.harness.daemon import until
 from tests.harness.loads import MIB, Holdings
 from tests.harness.systems import linux_only
 
 pytestmark = linux_only
 
 
-def settled(daemon):
-    """What it holds once a first pane has come and gone."""
-    daemon.call("daemon.status")
-    idle = Holdings.of(daemon)
-    loads.crowd(daemon, panes=1, runs=1, clients=1)
-    until(lambda: Holdings.of(daemon).threads <= idle.threads)
-    return Holdings.of(daemon)
-
-
 def test_20_clients_on_200_panes_get_their_own_answers_and_leave_nothing(daemon):
-    before = settled(daemon)
+    before = Holdings.when_settled(daemon)
     assert len(loads.crowd(daemon, panes=200, runs=1000, clients=20)) == 1000
     # Python keeps, for later use, most of the room that small objects have once taken.
     extra = before.left_over(daemon, memory=30 * MIB)
@@ -26,7 +16,7 @@ def test_20_clients_on_200_panes_get_their_own_answers_and_leave_nothing(daemon)
 
 
 def test_panes_that_are_given_up_as_they_start_leave_nothing(daemon):
-    before = settled(daemon)
+    before = Holdings.when_settled(daemon)
     with daemon.connect() as control:
         for _ in range(10):
             opening = control.send("tab.create", {"shell": "bash"})

@@ -23,8 +23,7 @@ def test_three_floods_spoil_no_run_take_bounded_memory_and_stop_for_ctrl_c(daemo
 
 
 def test_a_flood_is_not_kept_and_closing_its_pane_gives_the_memory_back(daemon):
-    loads.crowd(daemon, panes=1, runs=1, clients=1)
-    before = Holdings.of(daemon)
+    before = Holdings.when_settled(daemon)
     pane, _ = loads.start_flood(daemon, f"yes {'x' * 100}")
     until(lambda: loads.bytes_read(daemon) > 150 * MIB)
     assert 15 * MIB < loads.peak_memory(daemon) - before.memory < 80 * MIB

@@ -162,6 +162,17 @@ class Holdings(NamedTuple):
             process.memory_info().rss,
         )
 
+    @classmethod
+    def when_settled(cls, daemon):
+        """What a new daemon holds once a first pane has come and gone."""
+        pane = daemon.open_pane("bash")
+        with closing(Client(daemon)) as client:
+            client.check_run(pane, 0)
+        daemon.call("history.list")  # It waits for the first write, which opens history.db.
+        daemon.call("pane.close", {"pane": pane})
+        until(lambda: not cls.of(daemon).children, "the holder to exit")
+        return cls.of(daemon)
+
     def left_over(self, daemon, memory, patience=DEADLINE):
         """What it holds beyond this, once that is nothing but so much memory or time is up."""
         deadline = time.monotonic() + patience
