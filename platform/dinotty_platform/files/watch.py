@@ -4,8 +4,9 @@ import asyncio
 import logging
 import os
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from watchdog import events
@@ -49,7 +50,8 @@ class _Handler(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         if event.src_path in self._paths or event.dest_path in self._paths:
-            self._notify()
+            with suppress(RuntimeError):  # The loop has closed.
+                self._notify()
 
 
 @contextmanager
@@ -66,7 +68,9 @@ def _observing(paths: list[Path], notify: Callable[[], object]) -> Iterator[None
                 _log.warning("Changes in %s cannot be watched: %s", folder, error)
         yield
     finally:
-        observer.stop()
+        # Stopping joins the observer's threads. On Windows, one that was just about to read misses
+        # the cancellation, and ends only at its folder's next change.
+        threading.Thread(target=observer.stop, name="observer", daemon=True).start()
 
 
 def _entries(path: Path) -> Iterable[Path]:
