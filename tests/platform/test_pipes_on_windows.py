@@ -5,6 +5,8 @@ import os
 import random
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -13,6 +15,7 @@ from tests.harness.systems import WINDOWS, windows_only
 
 if WINDOWS:
     from dinotty_platform.pipes.windows import NamedPipes
+    from dinotty_platform.win32.named_pipe import PipeInstance
 
 pytestmark = windows_only
 
@@ -77,3 +80,18 @@ def test_a_shell_that_probes_the_path_first_gets_its_message(tmp_path):
     with open(message.path, "rb", 0) as pipe:
         assert pipe.read(5) == b"value"
     message.close()
+
+
+def test_threads_that_close_a_pipe_at_once_close_its_handle_once():
+    """A second close fails, or closes whatever has been given the handle's number since."""
+    together = threading.Barrier(4)
+
+    def close(pipe):
+        together.wait()
+        pipe.close()
+
+    with ThreadPoolExecutor(together.parties) as threads:
+        for _ in range(200):
+            pipe = PipeInstance(rf"\\.\pipe\dinotty-test-{os.getpid()}", 64)
+            list(threads.map(close, [pipe] * together.parties))
+            assert not pipe.handle

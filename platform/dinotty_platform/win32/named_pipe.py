@@ -33,6 +33,9 @@ class PipeInstance:
     def __init__(self, path: str, capacity: int) -> None:
         self.path = path
         self.connected = False
+        # Any thread may close the handle, and Windows then gives its number to the next one that is
+        # opened. So this is held to close it, and to begin anything on it.
+        self._lock = threading.Lock()
         with os_errors(path):
             self.handle: Any = win32pipe.CreateNamedPipe(
                 path,
@@ -52,25 +55,22 @@ class PipeInstance:
         """
         with suppress(pywintypes.error):
             overlapped = _overlapped()
-            if win32pipe.ConnectNamedPipe(self.handle, overlapped) == winerror.ERROR_IO_PENDING:
+            with self._lock:
+                result = win32pipe.ConnectNamedPipe(self.handle, overlapped)
+            if result == winerror.ERROR_IO_PENDING:
                 win32file.GetOverlappedResult(self.handle, overlapped, True)
         self.connected = True
 
     def read(self, size: int) -> bytes:
         """A read of no bytes waits until there are some, and leaves them in the pipe."""
-        overlapped, buffer = _overlapped(), bytearray(size)
-        with os_errors(self.path):
-            win32file.ReadFile(self.handle, buffer, overlapped)
-            return bytes(buffer[: win32file.GetOverlappedResult(self.handle, overlapped, True)])
+        buffer = bytearray(size)
+        return bytes(buffer[: self._transfer(win32file.ReadFile, buffer)])
 
     def write(self, data: bytes) -> None:
-        overlapped = _overlapped()
-        with os_errors(self.path):
-            win32file.WriteFile(self.handle, data, overlapped)
-            win32file.GetOverlappedResult(self.handle, overlapped, True)
+        self._transfer(win32file.WriteFile, data)
 
     def available(self) -> int:
-        with suppress(pywintypes.error):
+        with self._lock, suppress(pywintypes.error):
             return int(win32pipe.PeekNamedPipe(self.handle, 0)[1])
         return 0
 
@@ -80,7 +80,8 @@ class PipeInstance:
         own, same_access = _winapi.GetCurrentProcess(), _winapi.DUPLICATE_SAME_ACCESS
         other = _winapi.OpenProcess(_winapi.PROCESS_DUP_HANDLE, False, pid)
         try:
-            copy = _winapi.DuplicateHandle(own, int(self.handle), other, 0, False, same_access)
+            with self._lock:
+                copy = _winapi.DuplicateHandle(own, int(self.handle), other, 0, False, same_access)
             try:
                 yield
             finally:
@@ -94,7 +95,15 @@ class PipeInstance:
 
     def close(self) -> None:
         """The client can still read what was written."""
-        self.handle.Close()
+        with self._lock:
+            self.handle.Close()
+
+    def _transfer(self, begin: Callable[..., object], buffer: bytes | bytearray) -> int:
+        overlapped = _overlapped()
+        with os_errors(self.path):
+            with self._lock:
+                begin(self.handle, buffer, overlapped)
+            return win32file.GetOverlappedResult(self.handle, overlapped, True)
 
 
 class PipeServer:
