@@ -108,8 +108,10 @@ async def _free_runner(pane: Pane, request: RunRequest) -> Runner:
             raise _refusal(refusals.stuck_startup(pane, may_read=request.may_read))
         elif now - unasked > _QUESTION_PATIENCE:
             raise TimeoutError
-        # A program without marks gives no sign when it comes to its prompt.
-        await pane.changed.wait(LOOK_INTERVAL if state.is_unmarked else None)
+        # A program without marks gives no sign when it comes to its prompt. After a run, that is
+        # the next thing that it prints.
+        news = pane.active if state.dialogue.ended_run else pane.changed
+        await news.wait(LOOK_INTERVAL if state.is_unmarked else None)
 
 
 async def _is_ignored(pane: Pane, block: Block, deadline: float | None) -> bool:
