@@ -35,6 +35,10 @@ async def measure(on):
         }
         for shell in filter(shutil.which, ("zsh", "fish", "pwsh", "dash")):
             actions[f"HTTP, in {shell}"] = _checked(Dinotty(on.daemon, shell).run)
+        for shell in filter(shutil.which, ("bash", "zsh")):
+            nested = Dinotty(on.daemon)
+            nested.request("POST", "run", {"command": shell})
+            actions[f"HTTP, in a nested {shell}"] = _checked(nested.run)
         if shutil.which("fish"):
             fish = Dinotty(on.daemon, "fish")
             fish.run("function fish_prompt; echo '> '; end; function fish_title; end")
