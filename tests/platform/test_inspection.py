@@ -16,6 +16,7 @@ from tests.harness.systems import WINDOWS, linux_only, not_under_wine, posix_onl
 NO_ECHO = (
     "import termios; m = termios.tcgetattr(0); m[3] &= ~termios.ECHO; termios.tcsetattr(0, 0, m)"
 )
+IN_EPOLL = "e = select.epoll(); e.register(0, select.EPOLLIN)"
 
 
 @pytest.fixture
@@ -63,7 +64,11 @@ async def test_a_closed_terminal_has_nothing_to_tell(run):
         ("open('/dev/tty').read()", "read"),
         ("select.select([0], [], [])", "poll"),
         ("p = select.poll(); p.register(0, select.POLLIN); p.poll()", "poll"),
-        ("p = select.epoll(); p.register(0, select.EPOLLIN); p.poll()", "poll"),
+        (f"{IN_EPOLL}; e.poll()", "poll"),
+        (f"{IN_EPOLL}; select.select([e], [], [])", "poll"),
+        (f"{IN_EPOLL}; p = select.poll(); p.register(e); p.poll()", "poll"),
+        (f"{IN_EPOLL}; p = select.epoll(); p.register(e); p.poll()", "poll"),
+        (f"{IN_EPOLL}; a, b = socket.socketpair(); select.select([e, a], [], [])", "watch"),
         ("select.select([0], [], [], 99)", "watch"),
         ("p = select.poll(); p.register(0, select.POLLIN); p.poll(99000)", "watch"),
         ("a, b = socket.socketpair(); select.select([0, a], [], [])", "watch"),

@@ -3,7 +3,7 @@
 import platform
 import struct
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # Only a server waits on more descriptors than this, and reading them all would stall the caller.
@@ -32,7 +32,12 @@ def wait_of(thread: Path) -> Wait | None:
         raise PermissionError("the system calls of this processor are not known")
     number, *arguments = (thread / "syscall").read_bytes().split()
     decode = _DECODERS.get(int(number)) if number.isdigit() else None
-    return decode(thread, [int(argument, 16) for argument in arguments]) if decode else None
+    if decode is None:
+        return None
+    wait = decode(thread, [int(argument, 16) for argument in arguments])
+    # Racket, for one, polls an epoll descriptor, which can be read when one that it watches can.
+    watched = [inner for outer in wait.descriptors for inner in _registered(thread, outer)]
+    return replace(wait, descriptors=(*wait.descriptors, *watched)[:MAX_DESCRIPTORS])
 
 
 def _read(thread: Path, arguments: list[int]) -> Wait:
@@ -73,7 +78,11 @@ def _polled(thread: Path, arguments: list[int]) -> tuple[int, ...]:
 
 
 def _registered(thread: Path, epoll: int) -> tuple[int, ...]:
-    rows = (row.split() for row in (thread / "fdinfo" / str(epoll)).read_bytes().splitlines())
+    """Empty for a descriptor that is not an epoll's, or is not open."""
+    try:
+        rows = map(bytes.split, (thread / "fdinfo" / str(epoll)).read_bytes().splitlines())
+    except FileNotFoundError:
+        return ()
     watched = [int(row[1]) for row in rows if row[:1] == [b"tfd:"] and int(row[3], 16) & _READABLE]
     return tuple(sorted(watched)[:MAX_DESCRIPTORS])
 
