@@ -1,5 +1,6 @@
 """Decodes the system call that a Linux thread sleeps in, to learn what would wake it."""
 
+import os
 import platform
 import struct
 from collections.abc import Callable, Mapping
@@ -36,7 +37,8 @@ def wait_of(thread: Path) -> Wait | None:
         return None
     wait = decode(thread, [int(argument, 16) for argument in arguments])
     # Racket, for one, polls an epoll descriptor, which can be read when one that it watches can.
-    watched = [inner for outer in wait.descriptors for inner in _registered(thread, outer)]
+    epolls = [fd for fd in wait.descriptors if _is_epoll(thread, fd)]
+    watched = [fd for epoll in epolls for fd in _registered(thread, epoll)]
     return replace(wait, descriptors=(*wait.descriptors, *watched)[:MAX_DESCRIPTORS])
 
 
@@ -77,12 +79,15 @@ def _polled(thread: Path, arguments: list[int]) -> tuple[int, ...]:
     return tuple(fd for fd, events, _ in _POLLFD.iter_unpack(whole) if events & _READABLE)
 
 
-def _registered(thread: Path, epoll: int) -> tuple[int, ...]:
-    """Empty for a descriptor that is not an epoll's, or is not open."""
+def _is_epoll(thread: Path, fd: int) -> bool:
     try:
-        rows = map(bytes.split, (thread / "fdinfo" / str(epoll)).read_bytes().splitlines())
+        return os.readlink(f"{thread}/fd/{fd}") == "anon_inode:[eventpoll]"
     except FileNotFoundError:
-        return ()
+        return False
+
+
+def _registered(thread: Path, epoll: int) -> tuple[int, ...]:
+    rows = (row.split() for row in (thread / "fdinfo" / str(epoll)).read_bytes().splitlines())
     watched = [int(row[1]) for row in rows if row[:1] == [b"tfd:"] and int(row[3], 16) & _READABLE]
     return tuple(sorted(watched)[:MAX_DESCRIPTORS])
 
