@@ -17,6 +17,18 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+_DELAY_CALLS = """(method) => {
+  const send = WebSocket.prototype.send;
+  const delayed = [];
+  WebSocket.prototype.send = function (message) {
+    if (JSON.parse(message).method === method) delayed.push(() => send.call(this, message));
+    else send.call(this, message);
+  };
+  return () => {
+    WebSocket.prototype.send = send;
+    for (const deliver of delayed) deliver();
+  };
+}"""
 
 
 def chromium():
@@ -60,6 +72,13 @@ class Viewer:
             yield
         finally:
             process.resume()
+
+    @contextmanager
+    def calls_delayed(self, method):
+        """The page's calls of this method reach the daemon only when the block ends."""
+        release = self.page.evaluate_handle(_DELAY_CALLS, method)
+        yield
+        release.evaluate("(release) => release()")
 
     def sign_in(self):
         self.page.goto(self.daemon.call("viewer.link")["url"])

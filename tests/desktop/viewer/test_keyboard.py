@@ -75,6 +75,22 @@ def test_the_daemon_is_told_that_the_person_stayed(viewer, daemon, pane):
     viewer.has_keyboard(pane)
 
 
+def test_a_tab_is_entered_where_the_person_left_it_however_late_the_daemon_hears(
+    viewer, daemon, pane
+):
+    elsewhere = daemon.open_pane("bash", title="elsewhere", focus=False)
+    expect(viewer.tab("elsewhere")).to_be_visible()
+    with viewer.calls_delayed("pane.activate"):
+        viewer.shortcut("J")
+        viewer.has_keyboard(elsewhere)
+        daemon.call("pane.split", {"pane": pane})
+        daemon.open_pane("bash", title="after-the-split", focus=False)
+        expect(viewer.tab("after-the-split")).to_be_visible()
+        viewer.shortcut("K")
+        viewer.has_keyboard(pane)
+    until(lambda: daemon.call("workspace.list")["activePane"] == pane)
+
+
 def test_of_two_viewers_in_use_the_one_that_moved_last_sets_the_active_pane(
     viewer, make_viewer, daemon, pane
 ):

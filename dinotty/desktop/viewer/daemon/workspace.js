@@ -34,6 +34,12 @@ export function placeName(pane) {
   return title ? legible(title) : paneName(pane);
 }
 
+/** The pane where the person left this tab. The daemon's active one there may be a script's. */
+export function lastPaneIn(tab) {
+  const last = lastSelected.get(tab.tab);
+  return findPane(last)?.tab === tab.tab ? last : tab.activePane;
+}
+
 export function onWorkspaceChange(listener) {
   listeners.push(listener);
 }

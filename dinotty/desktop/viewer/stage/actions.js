@@ -4,6 +4,7 @@ import { call, callIfThere } from "../daemon/connection.js";
 import { noteUse } from "../daemon/following.js";
 import {
   findPane,
+  lastPaneIn,
   panes,
   refreshWorkspace,
   select,
@@ -37,8 +38,9 @@ export function enterTab(tab) {
 
 /** The pane that gets the keyboard on entering a tab: the one that made it amber, if any did. */
 export function entrance(tab) {
-  const urgent = mostUrgent(tab);
-  return paneState(urgent).tone === "waiting" ? urgent.pane : tab.activePane;
+  const activePane = lastPaneIn(tab);
+  const urgent = mostUrgent({ ...tab, activePane });
+  return paneState(urgent).tone === "waiting" ? urgent.pane : activePane;
 }
 
 export function stepTab(step) {
