@@ -10,8 +10,8 @@ from tests.harness.systems import posix_only
 pytestmark = posix_only
 
 
-def open_by_script(viewer, title):
-    pane = viewer.daemon.open_pane("bash", title=title)
+def open_by_script(viewer, title, **options):
+    pane = viewer.daemon.open_pane("bash", title=title, **options)
     expect(viewer.tab(title)).to_be_visible()
     return pane
 
@@ -78,14 +78,12 @@ def test_the_daemon_is_told_that_the_person_stayed(viewer, daemon, pane):
 def test_a_tab_is_entered_where_the_person_left_it_however_late_the_daemon_hears(
     viewer, daemon, pane
 ):
-    elsewhere = daemon.open_pane("bash", title="elsewhere", focus=False)
-    expect(viewer.tab("elsewhere")).to_be_visible()
+    elsewhere = open_by_script(viewer, "elsewhere", focus=False)
     with viewer.calls_delayed("pane.activate"):
         viewer.shortcut("J")
         viewer.has_keyboard(elsewhere)
         daemon.call("pane.split", {"pane": pane})
-        daemon.open_pane("bash", title="after-the-split", focus=False)
-        expect(viewer.tab("after-the-split")).to_be_visible()
+        open_by_script(viewer, "after-the-split", focus=False)
         viewer.shortcut("K")
         viewer.has_keyboard(pane)
     until(lambda: daemon.call("workspace.list")["activePane"] == pane)
