@@ -1,11 +1,16 @@
-"""What a pane's own shell is doing, as far as its process and the screen show."""
+"""What a pane's shells are doing, as far as their processes and the screen show."""
 
+from contextlib import suppress
 from enum import Enum, auto
+
+import psutil
 
 from dinotty.detection import prompts
 from dinotty.detection.tty import Tty
-from dinotty_platform.inspection import UNKNOWN, Evidence
+from dinotty_platform.inspection import UNKNOWN, Evidence, Inspector
 from dinotty_platform.inspection.evidence import INDIRECT
+from dinotty_platform.inspection.process_table import describe
+from dinotty_platform.shells.typed import dialect_of
 
 
 class ShellActivity(Enum):
@@ -39,3 +44,14 @@ def shell_activity(tty: Tty, pid: int, started_pid: int) -> ShellActivity:
     is_asking = prompts.asks(tty.terminal.cursor_line()[-prompts.MAX_PROMPT :])
     is_editing = reader.kind == "keys" and not is_asking
     return ShellActivity.EDITING if is_editing else ShellActivity.READING
+
+
+def may_be_starting_program(inspector: Inspector) -> bool:
+    """Whether a shell is running, and not asleep, in the foreground job or as that job's parent."""
+    pids = inspector.job()
+    # bash's child takes the terminal, and then sleeps until its parent lets it go on.
+    with suppress(IndexError, psutil.Error):
+        pids.append(psutil.Process(pids[0]).ppid())
+    running = filter(None, map(describe, filter(inspector.is_running, pids)))
+    # A script has its own name, and its shell as the first argument.
+    return any(dialect_of(each.name) or dialect_of(each.argv[0]) for each in running)

@@ -1,8 +1,10 @@
 """Holds input back while a shell or a run is starting, since either may discard it."""
 
 import asyncio
+import time
 
 from dinotty.detection.input_watch import LOOK_INTERVAL
+from dinotty.detection.shell_activity import may_be_starting_program
 from dinotty.errors import Busy
 from dinotty.history.blocks import Actor, Block
 from dinotty.pane.pane import Pane
@@ -11,6 +13,9 @@ from dinotty.pane.pane import Pane
 _START_PATIENCE = 10.0
 # Typing waits until a run is this many seconds old. By then it may be what the shell waits for.
 _RUN_PATIENCE = 1.0
+# Seconds that Ctrl+C waits for a working shell, which may be in a loop of builtins.
+_SHELL_PATIENCE = 0.25
+_SHELL_LOOK_INTERVAL = 0.002
 
 
 async def interrupt_block(pane: Pane, block: Block, actor: Actor) -> None:
@@ -21,8 +26,23 @@ async def interrupt_block(pane: Pane, block: Block, actor: Actor) -> None:
                 await pane.changed.wait()
     except TimeoutError:
         raise Busy("the shell has not begun the command, so it cannot be interrupted") from None
+    await _shells_asleep(pane, block)
     if not block.ended:
         pane.type(b"\x03", actor)
+
+
+async def _shells_asleep(pane: Pane, block: Block) -> None:
+    """A program misses Ctrl+C that comes while a shell starts it, and the shell then waits for it.
+
+    It takes two looks in a row, since one can miss a process that is forked during it.
+    """
+    deadline, calm_looks = time.monotonic() + _SHELL_PATIENCE, 0
+    while calm_looks < 2 and not block.ended and time.monotonic() < deadline:
+        if may_be_starting_program(pane.tty.inspector):
+            calm_looks = 0
+            await asyncio.sleep(_SHELL_LOOK_INTERVAL)
+        else:
+            calm_looks += 1
 
 
 async def first_prompt(pane: Pane) -> None:

@@ -66,6 +66,14 @@ class Inspector(ABC):
         """False if the terminal is known to hand its input over in whole lines."""
         return True
 
-    def is_working(self) -> bool:
-        """Whether a process of the foreground job is seen to be running, and not asleep."""
+    def job(self) -> list[int]:
+        """The ids of the foreground job's processes, its leader first, if the system has jobs."""
+        return []
+
+    def is_running(self, pid: int) -> bool:
+        """Whether a process is seen to be running, and not asleep."""
         return False
+
+    def is_working(self) -> bool:
+        """Whether a process of the foreground job is running."""
+        return any(map(self.is_running, self.job()))

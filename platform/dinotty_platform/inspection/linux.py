@@ -65,11 +65,12 @@ class LinuxInspector(Inspector):
     def may_read_keys(self) -> bool:
         return input_kind(self._master()) == "keys"
 
-    def is_working(self) -> bool:
-        for pid in members(foreground_group(self._master()))[:MAX_PROCESSES]:
-            with suppress(OSError):
-                if any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid)):
-                    return True
+    def job(self) -> list[int]:
+        return members(foreground_group(self._master()))[:MAX_PROCESSES]
+
+    def is_running(self, pid: int) -> bool:
+        with suppress(OSError):
+            return any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid))
         return False
 
     def is_raw(self) -> bool:

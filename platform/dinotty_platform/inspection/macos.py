@@ -66,9 +66,12 @@ class MacInspector(ProcessTableInspector):
     def may_read_keys(self) -> bool:
         return input_kind(self._master()) == "keys"
 
-    def is_working(self) -> bool:
-        states = (libproc.state_of(program.pid) for program in self._foreground_job())
-        return any(state and state.is_running for state in states)
+    def job(self) -> list[int]:
+        return members(foreground_group(self._master()))[:MAX_PROCESSES]
+
+    def is_running(self, pid: int) -> bool:
+        state = libproc.state_of(pid)
+        return bool(state and state.is_running)
 
     def is_raw(self) -> bool:
         return is_raw(self._master())
@@ -89,8 +92,7 @@ class MacInspector(ProcessTableInspector):
         return UNKNOWN if kind == "line" else Reader(possible[0], kind, Evidence.TERMIOS)
 
     def _foreground_job(self) -> list[Program]:
-        group = members(foreground_group(self._master()))
-        return list(filter(None, map(describe, group[:MAX_PROCESSES])))
+        return list(filter(None, map(describe, self.job())))
 
 
 def _has_output(master: int) -> bool:
