@@ -48,10 +48,12 @@ def shell_activity(tty: Tty, pid: int, started_pid: int) -> ShellActivity:
 
 def may_be_starting_program(inspector: Inspector) -> bool:
     """Whether a shell is running, and not asleep, in the foreground job or as that job's parent."""
-    pids = inspector.job()
+    job, parent = inspector.job(), []
     # bash's child takes the terminal, and then sleeps until its parent lets it go on.
     with suppress(IndexError, psutil.Error):
-        pids.append(psutil.Process(pids[0]).ppid())
-    running = filter(None, map(describe, filter(inspector.is_running, pids)))
+        parent = [psutil.Process(job[0]).ppid()]
+    running = filter(None, map(describe, filter(inspector.is_running, parent + job)))
     # A script has its own name, and its shell as the first argument.
-    return any(dialect_of(each.name) or dialect_of(each.argv[0]) for each in running)
+    is_seen = any(dialect_of(each.name) or dialect_of(each.argv[0]) for each in running)
+    # A process that was forked during the look has not been looked at.
+    return is_seen or inspector.job() != job

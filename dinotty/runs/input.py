@@ -32,17 +32,12 @@ async def interrupt_block(pane: Pane, block: Block, actor: Actor) -> None:
 
 
 async def _shells_asleep(pane: Pane, block: Block) -> None:
-    """A program misses Ctrl+C that comes while a shell starts it, and the shell then waits for it.
-
-    It takes two looks in a row, since one can miss a process that is forked during it.
-    """
-    deadline, calm_looks = time.monotonic() + _SHELL_PATIENCE, 0
-    while calm_looks < 2 and not block.ended and time.monotonic() < deadline:
-        if may_be_starting_program(pane.tty.inspector):
-            calm_looks = 0
-            await asyncio.sleep(_SHELL_LOOK_INTERVAL)
-        else:
-            calm_looks += 1
+    """A program misses Ctrl+C that comes as a shell starts it, and the shell then waits for it."""
+    deadline = time.monotonic() + _SHELL_PATIENCE
+    while not block.ended and may_be_starting_program(pane.tty.inspector):
+        if time.monotonic() > deadline:
+            return
+        await asyncio.sleep(_SHELL_LOOK_INTERVAL)
 
 
 async def first_prompt(pane: Pane) -> None:
