@@ -1,10 +1,12 @@
-"""Ctrl+C in the first milliseconds of a run wedges no pane, and gives no false status."""
+"""Ctrl+C while a shell is at work wedges no pane, and gives no false status."""
 
 import os
 import random
 import time
 
 import pytest
+
+from tests.harness.shells import Shell
 
 # More make it a soak test.
 TRIES = int(os.environ.get("DINOTTY_TEST_INTERRUPTS", "25"))
@@ -33,3 +35,32 @@ def test_an_early_interrupt_gives_the_commands_status_or_130(open_shell, name):
             is_right = reply["exitCode"] in (status, 130) or (is_end_lost and status != 7)
             assert is_right, (attempt, reply, shell.screen())
     assert shell.run("sh -c 'echo well; exit 3'") == (3, "well\n")
+
+
+# A shell that works, deaf to Ctrl+C, until the test lets it start its program.
+STARTING = "trap '' INT; echo started; until [[ -e go ]]; do :; done; trap - INT; sleep 99"
+PATIENT = "import dinotty.runs.input; dinotty.runs.input._SHELL_PATIENCE = 60"
+
+
+def test_an_interrupt_reaches_the_program_that_a_shell_is_starting(make_daemon, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(PATIENT)
+    daemon = make_daemon(env={"PYTHONPATH": tmp_path})
+    for name, command in [("bash", STARTING), ("bash", f"({STARTING})"), ("zsh", STARTING)]:
+        shell = Shell(daemon, name, tmp_path, rc="")
+        block = shell.start(command)
+        with daemon.connect() as control:
+            interrupt = control.send("block.interrupt", {"block": block, "timeout": 20_000})
+            control.call("tab.list")
+            (tmp_path / "go").touch()
+            reply = control.result(interrupt)
+        assert (reply["ended"], reply["exitCode"]) == (True, 130), (name, command)
+        (tmp_path / "go").unlink()
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish"])
+def test_an_interrupt_ends_a_shell_loop_that_never_sleeps(open_shell, name):
+    shell = open_shell(name)
+    loop = {"sh": "while :; do :; done", "fish": "while true; end"}
+    block = shell.start(f"echo started; {shell.choose(loop)}")
+    reply = shell.call("block.interrupt", block=block, timeout=20_000)
+    assert (reply["ended"], reply["exitCode"]) == (True, 130)

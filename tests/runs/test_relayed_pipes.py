@@ -76,7 +76,7 @@ def test_ctrl_c_gets_past_unread_input_and_typing_does_not_spoil_it(sit, place):
     seat.wait(prompt=True)
     seat.type("echo $((6")
     seat.see("((6")
-    began = seat.run("echo up; sleep 99", stdin="echo leaked\n" * 400_000, until="up")
+    began = seat.run("sh -c 'echo up; exec sleep 99'", stdin="echo leaked\n" * 400_000, until="up")
     seat.type(" * 7))")
     seat.daemon.ok("POST", f"/api/blocks/{began['block_id']}/interrupt", {"timeout": 30_000})
     assert seat.finish(began)["exit_code"] == 130

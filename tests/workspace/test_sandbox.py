@@ -109,7 +109,7 @@ def test_pipes_questions_interrupts_and_a_new_shell(daemon, shell):
     assert asked["method"] == "waiting_input"
     shell.type("Ada\r")
     assert shell.output("echo $name") == "Ada\n"
-    block = shell.start("echo started; sleep 600")
+    block = shell.start("sh -c 'echo started; exec sleep 600'")
     shell.type("\x03")
     assert shell.result(block)[0] == 130
     assert shell.call("pane.jobs")["jobs"] == []
