@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.consent import Agent, ok
+from tests.harness.daemon import until
 from tests.harness.systems import windows_only
 
 pytestmark = windows_only
@@ -19,7 +20,10 @@ PRINT = {"cmd": "echo %KEY%", "pwsh": "echo $env:KEY"}
 @pytest.fixture(scope="module")
 def daemon(make_module_daemon):
     daemon = make_module_daemon(env={"PYTHON_KEYRING_BACKEND": None, "DINOTTY_TOKEN": "a" * 64})
-    assert daemon.ok("PUT", "/api/secrets/KEY", {"value": VALUE})["stored_in"] == "keyring"
+    request = "PUT", "/api/secrets/KEY", {"value": VALUE}
+    # The first use loads the keyring's backend, which can take longer than a call waits.
+    until(lambda: daemon.request(*request).status != 409, "the keyring")
+    assert daemon.ok(*request)["stored_in"] == "keyring"
     yield daemon
     daemon.ok("DELETE", "/api/secrets/KEY")
 
