@@ -356,6 +356,7 @@ class Pane:
         is_echoed = self.state.is_unmarked and not self.asks_for_secret()
         self._batch_question.on_keys(keys)
         self.write(keys)
+        self._line_was_ended = self._line_was_ended and not self.state.keyboard.ended_with_enter
         if is_echoed:
             self.history.note_input(keys.decode(errors="replace"))
         for runner in filter(None, (self.own_runner, self.inner_runner)):

@@ -97,7 +97,7 @@ class TimerFired(Event, frozen=True):
     activity: ShellActivity
     # Seconds since the last output.
     silence: float
-    # Output has ended a line since the last run was staged.
+    # Output has ended a line since the last run was staged, and since the last Enter.
     line_was_ended: bool = True
 
 

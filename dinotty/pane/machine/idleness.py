@@ -54,7 +54,9 @@ def _is_waiting(state: State, event: TimerFired, elapsed: float) -> bool:
     is_at_prompt = state.own.phase is Phase.AT_PROMPT
     if event.activity is ShellActivity.UNKNOWN:
         is_silent = not state.keyboard.settled and min(elapsed, event.silence) > _SILENCE
-        return is_silent and (is_at_prompt or elapsed > _PRESUMED_IDLE)
+        # A shell that has not echoed an Enter is slow, and has yet to take the line in.
+        is_echoed = event.line_was_ended or not state.keyboard.ended_with_enter
+        return is_silent and ((is_at_prompt and is_echoed) or elapsed > _PRESUMED_IDLE)
     # Short of a marked prompt, a shell that reads a line is asking something.
     return event.activity is ShellActivity.EDITING or (
         is_at_prompt and event.activity is ShellActivity.READING

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dinotty.detection.shell_activity import ShellActivity
 from dinotty.pane.machine import effects, events
 from tests.pane.machine.simulation import AGENT, DASH, Machine, sent
 
@@ -82,3 +83,17 @@ def test_held_cursor_keys_wait_until_the_line_editor_reads(machine):
 def test_the_state_keeps_no_password(machine, seen):
     assert sent(machine.send(events.KeysTyped(b"hunter2\r", AGENT, 1.0, **seen)))
     assert "hunter2" not in repr(machine.state)
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_echoed", "seconds"),
+    [(b"dir", False, 0.3), (b"\r", True, 0.3), (b"dir\r", False, 2)],
+)
+def test_silence_counts_later_while_an_enter_is_not_echoed(keys, is_echoed, seconds):
+    machine = Machine()
+    machine.type(keys)
+    while check := machine.state.idle_check:
+        machine.send(events.TimerFired(ShellActivity.UNKNOWN, 60.0, is_echoed))
+        elapsed = check.elapsed
+    assert machine.state.ready
+    assert seconds < elapsed < seconds * 1.25
