@@ -7,25 +7,20 @@ import os
 import select
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 assert sys.platform == "linux"
 
-from dinotty_platform.inspection.base import Inspector, Program, Reader
+from dinotty_platform.inspection.base import Program, Reader
 from dinotty_platform.inspection.evidence import LOCAL_RELAYS, Evidence, is_relay, never_reads
-from dinotty_platform.inspection.line_discipline import (
-    TIOCGPTPEER,
-    foreground_group,
-    input_kind,
-    is_raw,
-)
+from dinotty_platform.inspection.line_discipline import TIOCGPTPEER, foreground_group, input_kind
 from dinotty_platform.inspection.linux_waits import Wait, wait_of
+from dinotty_platform.inspection.posix import MAX_PROCESSES, PosixInspector
 from dinotty_platform.inspection.scans import members
 
-# One look must stay short even when the job is a large parallel build or a JVM.
-MAX_PROCESSES = 32
+# One look must stay short even when the job is a JVM.
 MAX_THREADS = 32
 # How many terminals within terminals are looked into, as in `script` under `sudo`.
 MAX_RELAYS = 3
@@ -37,13 +32,7 @@ _OTHER_WORK = ("socket:", "anon_inode:inotify", "anon_inode:[timerfd]", "anon_in
 _STRENGTH = list(Evidence)
 
 
-class LinuxInspector(Inspector):
-    """`master` gives the PTY's descriptor, or -1 once that is closed."""
-
-    def __init__(self, pid: int, master: Callable[[], int]) -> None:
-        self._pid = pid
-        self._master = master
-
+class LinuxInspector(PosixInspector):
     def foreground(self) -> Program | None:
         """The leader of the foreground process group, or another member once that has ended."""
         return next(_programs(foreground_group(self._master())), None)
@@ -59,22 +48,10 @@ class LinuxInspector(Inspector):
         # Unread output may say that the command has ended, and that the reader is the shell.
         return None if _is_readable(fd) else found
 
-    def hides_input(self) -> bool:
-        return input_kind(self._master()) == "secret"
-
-    def may_read_keys(self) -> bool:
-        return input_kind(self._master()) == "keys"
-
-    def job(self) -> list[int]:
-        return members(foreground_group(self._master()))[:MAX_PROCESSES]
-
     def is_running(self, pid: int) -> bool:
         with suppress(OSError):
             return any(_status(thread)[0] in (b"R", b"D") for thread in _threads(pid))
         return False
-
-    def is_raw(self) -> bool:
-        return is_raw(self._master())
 
     def read_size(self, program: Program) -> int | None:
         try:

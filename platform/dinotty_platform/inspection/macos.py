@@ -13,7 +13,6 @@ assert sys.platform != "win32"
 import os
 import re
 import selectors
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
 
@@ -23,12 +22,9 @@ from dinotty_platform.inspection import libproc
 from dinotty_platform.inspection.base import UNKNOWN, InputKind, Program, Reader, Unknown
 from dinotty_platform.inspection.evidence import LOCAL_RELAYS, Evidence, is_relay, never_reads
 from dinotty_platform.inspection.libproc import ProcessState
-from dinotty_platform.inspection.line_discipline import foreground_group, input_kind, is_raw
+from dinotty_platform.inspection.line_discipline import input_kind
+from dinotty_platform.inspection.posix import MAX_PROCESSES, PosixInspector
 from dinotty_platform.inspection.process_table import ProcessTableInspector, describe
-from dinotty_platform.inspection.scans import members
-
-# One look must stay short even when the job is a large parallel build.
-MAX_PROCESSES = 32
 
 # These have no timer, and but for a child or a named file can only sleep on their standard input.
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "fish"})
@@ -44,13 +40,7 @@ _STANDARD_INPUT = frozenset({"-", "--stdin", "/dev/stdin"})
 _TERMINAL = re.compile(r"/dev/(tty|pts/)")
 
 
-class MacInspector(ProcessTableInspector):
-    """`master` gives the PTY's descriptor, or -1 once that is closed."""
-
-    def __init__(self, pid: int, master: Callable[[], int]) -> None:
-        super().__init__(pid)
-        self._master = master
-
+class MacInspector(PosixInspector, ProcessTableInspector):
     def foreground(self) -> Program | None:
         """The leader of the foreground process group, or another member once that has ended."""
         return next(iter(self._foreground_job()), None)
@@ -60,21 +50,9 @@ class MacInspector(ProcessTableInspector):
         # Unread output may say that the command has ended, and that the reader is the shell.
         return None if _has_output(self._master()) else found
 
-    def hides_input(self) -> bool:
-        return input_kind(self._master()) == "secret"
-
-    def may_read_keys(self) -> bool:
-        return input_kind(self._master()) == "keys"
-
-    def job(self) -> list[int]:
-        return members(foreground_group(self._master()))[:MAX_PROCESSES]
-
     def is_running(self, pid: int) -> bool:
         state = libproc.state_of(pid)
         return bool(state and state.is_running)
-
-    def is_raw(self) -> bool:
-        return is_raw(self._master())
 
     def _look(self) -> Reader | Unknown | None:
         kind, job = input_kind(self._master()), self._foreground_job()
