@@ -55,12 +55,3 @@ def test_an_interrupt_reaches_the_program_that_a_shell_is_starting(make_daemon, 
             reply = control.result(interrupt)
         assert (reply["ended"], reply["exitCode"]) == (True, 130), (name, command)
         (tmp_path / "go").unlink()
-
-
-@pytest.mark.parametrize("name", ["bash", "zsh", "fish"])
-def test_an_interrupt_ends_a_shell_loop_that_never_sleeps(open_shell, name):
-    shell = open_shell(name)
-    loop = {"sh": "while :; do :; done", "fish": "while true; end"}
-    block = shell.start(f"echo started; {shell.choose(loop)}")
-    reply = shell.call("block.interrupt", block=block, timeout=20_000)
-    assert (reply["ended"], reply["exitCode"]) == (True, 130)

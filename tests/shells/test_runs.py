@@ -142,9 +142,12 @@ def test_ctrl_c_ends_the_whole_run_and_its_scope(open_shell, name):
 def test_ctrl_c_ends_a_loop_of_builtins(open_shell, name):
     shell = open_shell(name)
     loop = {"sh": "while :; do :; done", "fish": "while true; end"}
-    block = shell.start(f"echo started; {shell.choose(loop)}")
+    command = f"echo started; {shell.choose(loop)}"
+    block = shell.start(command)
     shell.type("\x03")
     assert shell.result(block)[0] == 130
+    reply = shell.call("block.interrupt", block=shell.start(command), timeout=20_000)
+    assert (reply["ended"], reply["exitCode"]) == (True, 130)
 
 
 @every_shell
